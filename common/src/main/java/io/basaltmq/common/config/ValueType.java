@@ -1,0 +1,128 @@
+package io.basaltmq.common.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * How a key's text becomes a value.
+ *
+ * @param expected what a readable value is, to follow the word "expected"
+ * @param parser throws {@link IllegalArgumentException} for any other text
+ * @param printer gives text that the parser reads back
+ */
+public record ValueType<T>(
+    String expected, Function<String, T> parser, Function<T, String> printer) {
+  public static final ValueType<Boolean> BOOLEAN =
+      of("true or false", text -> oneOf(List.of(true, false), text));
+
+  public static final ValueType<String> TEXT = of("text", text -> text);
+
+  public static final ValueType<Path> PATH =
+      of(
+              "a path",
+              text -> {
+                checkArgument(
+                    !text.isEmpty()
+                        && !isQuoted(text)
+                        && !text.contains("${")
+                        && CharMatcher.javaIsoControl().matchesNoneOf(text));
+                return Path.of(text);
+              })
+          .expecting("a path, with no quotes, variables or unescaped backslashes");
+
+  public static final ValueType<String> HOST =
+      matching(
+          "a host name or an IP address",
+          "[\\w.-]+|[0-9a-fA-F]*:[0-9a-fA-F.]*:[0-9a-fA-F:.]*(%\\w+)?");
+
+  /** RocketMQ's form of a list of servers. */
+  public static final ValueType<List<HostAndPort>> ADDRESSES =
+      new ValueType<>(
+          "host:port, several separated by ';'",
+          text -> items(text).map(ValueType::address).distinct().toList(),
+          addresses ->
+              addresses.stream().map(HostAndPort::toString).collect(Collectors.joining(";")));
+
+  public static <T> ValueType<T> of(String expected, Function<String, T> parser) {
+    return new ValueType<>(expected, parser, String::valueOf);
+  }
+
+  public static ValueType<Integer> integer(int min, int max) {
+    String range = max == Integer.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max;
+    return of(
+        "a whole number " + range,
+        text -> {
+          int value = Integer.parseInt(text);
+          checkArgument(value >= min && value <= max);
+          return value;
+        });
+  }
+
+  public static ValueType<Integer> atLeast(int min) {
+    return integer(min, Integer.MAX_VALUE);
+  }
+
+  /** A duration written as a bare count of the unit. */
+  public static ValueType<Duration> duration(TimeUnit unit, int min) {
+    String units = Ascii.toLowerCase(unit.name());
+    return new ValueType<>(
+        "a whole number of " + units + ", at least " + min,
+        atLeast(min).parser().andThen(count -> Duration.of(count, unit.toChronoUnit())),
+        duration -> Long.toString(unit.convert(duration)));
+  }
+
+  public static <E extends Enum<E>> ValueType<E> choice(Class<E> type) {
+    List<E> choices = List.of(type.getEnumConstants());
+    return of(
+        choices.stream().map(Enum::name).collect(Collectors.joining(" or ")),
+        text -> oneOf(choices, text));
+  }
+
+  public static ValueType<String> matching(String expected, String regex) {
+    Pattern pattern = Pattern.compile(regex);
+    return of(
+        expected,
+        text -> {
+          checkArgument(pattern.matcher(text).matches());
+          return text;
+        });
+  }
+
+  /** The items of a list in RocketMQ's form, which separates them with semicolons. */
+  public static Stream<String> items(String text) {
+    return Splitter.on(';').trimResults().omitEmptyStrings().splitToStream(text);
+  }
+
+  private ValueType<T> expecting(String description) {
+    return new ValueType<>(description, parser, printer);
+  }
+
+  private static <T> T oneOf(List<T> choices, String text) {
+    return choices.stream()
+        .filter(choice -> choice.toString().equalsIgnoreCase(text))
+        .findFirst()
+        .orElseThrow(IllegalArgumentException::new);
+  }
+
+  private static HostAndPort address(String text) {
+    HostAndPort address = HostAndPort.fromString(text);
+    checkArgument(address.hasPort() && address.getPort() > 0);
+    return HostAndPort.fromParts(HOST.parser().apply(address.getHost()), address.getPort());
+  }
+
+  private static boolean isQuoted(String text) {
+    return text.startsWith("\"") || text.startsWith("'");
+  }
+}

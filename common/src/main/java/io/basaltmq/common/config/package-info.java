@@ -1,0 +1,11 @@
+/**
+ * Typed configuration. A {@link io.basaltmq.common.config.Key} declares a setting once; a {@link
+ * io.basaltmq.common.config.Schema} lists a server's keys and says what becomes of RocketMQ's
+ * others; {@link io.basaltmq.common.config.ConfigFile} reads a file as people save it, and {@link
+ * io.basaltmq.common.config.Schema#resolve} checks all of it into a {@link
+ * io.basaltmq.common.config.Config}.
+ */
+@NullMarked
+package io.basaltmq.common.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,239 @@
+package io.basaltmq.common.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+
+/**
+ * Reads one record in place. It is valid until it is pointed elsewhere: copy what you keep.
+ *
+ * <pre>
+ *  0 size           4 magic          8 body CRC       12 queue id      16 user flag
+ * 20 queue offset  28 log offset    36 system flag    40 born time     48 born host (8 or 20)
+ *    store time       store host (8 or 20)            reconsume times  prepared offset
+ *    int32 body length, body
+ *    int8 topic length (int16 under the second magic), topic
+ *    int16 properties length, properties, the last being __CRC32#
+ * </pre>
+ *
+ * The last property is the CRC of every byte before it, as ten decimal digits, lowest first.
+ */
+public final class MessageRecord {
+  public static final int MAGIC = 0xDAA320A7;
+  public static final int MAGIC_LONG_TOPIC = 0xDAA320AB;
+
+  static final int CHECKSUM_DIGITS = 10;
+  static final int CHECKSUM_BYTES = 20;
+
+  private static final int MAGIC_AT = Integer.BYTES;
+  private static final int QUEUE_ID_AT = MAGIC_AT + 2 * Integer.BYTES;
+  private static final int FLAG_AT = QUEUE_ID_AT + Integer.BYTES;
+  private static final int QUEUE_OFFSET_AT = FLAG_AT + Integer.BYTES;
+  private static final int LOG_OFFSET_AT = QUEUE_OFFSET_AT + Long.BYTES;
+  private static final int SYS_FLAG_AT = LOG_OFFSET_AT + Long.BYTES;
+  private static final int BORN_HOST_AT = SYS_FLAG_AT + Integer.BYTES + Long.BYTES;
+  private static final int BYTES_MIN = 91;
+
+  private final CRC32 crc = new CRC32();
+  private final PropertyCursor cursor = new PropertyCursor();
+  private final ByteSink propertyText = new ByteSink(256);
+  private ByteBuffer buffer = ByteBuffer.allocate(0);
+  private int start;
+
+  private String lastTopic = "";
+  private byte[] lastTopicBytes = new byte[0];
+
+  @CanIgnoreReturnValue
+  public MessageRecord at(ByteBuffer bytes, int position) {
+    buffer = bytes;
+    start = position;
+    return this;
+  }
+
+  /**
+   * Whether these bytes, which may be anything, are a whole record that was written at this offset.
+   */
+  public boolean isIntact(long expectedLogOffset) {
+    return isFramed(expectedLogOffset) && storedChecksum() == checksum();
+  }
+
+  /**
+   * The part of {@link #isIntact} that reads no body: the lengths add up, so every accessor is
+   * safe.
+   */
+  public boolean isFramed(long expectedLogOffset) {
+    int room = buffer.limit() - start;
+    if (room < BYTES_MIN
+        || (magic() != MAGIC && magic() != MAGIC_LONG_TOPIC)
+        || size() < BYTES_MIN
+        || size() > room
+        || logOffset() != expectedLogOffset) {
+      return false;
+    }
+    long end = (long) start + size();
+    if (bodyAt() > end || bodyLength() < 0 || (long) bodyAt() + bodyLength() + Short.BYTES > end) {
+      return false;
+    }
+    return topicLength() > 0 && propertiesAt() <= end && propertiesAt() + propertiesLength() == end;
+  }
+
+  /** Fills in what {@link RecordEncoder} left blank. */
+  public void seal(long queueOffset, long logOffset, long storedAtMillis) {
+    buffer.putLong(start + QUEUE_OFFSET_AT, queueOffset);
+    buffer.putLong(start + LOG_OFFSET_AT, logOffset);
+    buffer.putLong(storeTimeAt(), storedAtMillis);
+    int rest = checksum();
+    int digitsAt = checksumDigitsAt();
+    for (int i = 0; i < CHECKSUM_DIGITS; i++) {
+      buffer.put(digitsAt + i, (byte) ('0' + rest % 10));
+      rest /= 10;
+    }
+  }
+
+  public int size() {
+    return buffer.getInt(start);
+  }
+
+  public int queueId() {
+    return buffer.getInt(start + QUEUE_ID_AT);
+  }
+
+  public int flag() {
+    return buffer.getInt(start + FLAG_AT);
+  }
+
+  public long queueOffset() {
+    return buffer.getLong(start + QUEUE_OFFSET_AT);
+  }
+
+  public long logOffset() {
+    return buffer.getLong(start + LOG_OFFSET_AT);
+  }
+
+  public int sysFlag() {
+    return buffer.getInt(start + SYS_FLAG_AT);
+  }
+
+  public long storedAtMillis() {
+    return buffer.getLong(storeTimeAt());
+  }
+
+  /** A copy of the body as stored, compressed if {@link #sysFlag} says so. */
+  public byte[] body() {
+    byte[] body = new byte[bodyLength()];
+    buffer.get(bodyAt(), body);
+    return body;
+  }
+
+  /** The same string as last time while the topic stays the same, as it mostly does along a log. */
+  public String topic() {
+    int at = topicAt();
+    int length = topicLength();
+    boolean same = length == lastTopicBytes.length;
+    for (int i = 0; same && i < length; i++) {
+      same = buffer.get(at + i) == lastTopicBytes[i];
+    }
+    if (!same) {
+      lastTopicBytes = new byte[length];
+      buffer.get(at, lastTopicBytes);
+      lastTopic = new String(lastTopicBytes, UTF_8);
+    }
+    return lastTopic;
+  }
+
+  /** A cursor before the first property, valid until the next call. */
+  public PropertyCursor properties() {
+    propertyText.truncate(0);
+    propertyText.put(buffer, propertiesAt(), propertiesLength());
+    return cursor.over(propertyText.array(), 0, propertyText.size());
+  }
+
+  /** The hash by which queues filter on the tag, or 0 without one. */
+  public int tagHash() {
+    int hash = 0;
+    for (PropertyCursor pair = properties(); pair.next(); ) {
+      if (pair.property() == Property.TAGS) {
+        hash = pair.valueHash();
+      }
+    }
+    return hash;
+  }
+
+  public void copyTo(ByteSink out) {
+    out.put(buffer, start, size());
+  }
+
+  static int withoutTopBit(CRC32 crc) {
+    return (int) crc.getValue() & Integer.MAX_VALUE;
+  }
+
+  private int checksum() {
+    crc.reset();
+    crc.update(buffer.slice(start, size() - CHECKSUM_BYTES));
+    return withoutTopBit(crc);
+  }
+
+  /** The CRC that the last property states, or -1 if that is not a well-formed checksum. */
+  private long storedChecksum() {
+    if (propertiesLength() < CHECKSUM_BYTES) {
+      return -1;
+    }
+    propertyText.truncate(0);
+    propertyText.put(buffer, start + size() - CHECKSUM_BYTES, CHECKSUM_BYTES);
+    cursor.over(propertyText.array(), 0, CHECKSUM_BYTES);
+    if (!cursor.next()
+        || cursor.property() != Property.CHECKSUM
+        || cursor.valueEnd() != CHECKSUM_BYTES - 1) {
+      return -1;
+    }
+    long stated = 0;
+    for (int at = cursor.valueEnd() - 1; at >= cursor.valueAt(); at--) {
+      stated = stated * 10 + (cursor.text()[at] - '0');
+    }
+    return stated;
+  }
+
+  private int checksumDigitsAt() {
+    return start + size() - 1 - CHECKSUM_DIGITS;
+  }
+
+  private int magic() {
+    return buffer.getInt(start + MAGIC_AT);
+  }
+
+  private int hostBytes(int ipv6Bit) {
+    return (sysFlag() & ipv6Bit) == 0 ? Host.IPV4_BYTES : Host.IPV6_BYTES;
+  }
+
+  private int storeTimeAt() {
+    return start + BORN_HOST_AT + hostBytes(SysFlag.BORN_HOST_IPV6);
+  }
+
+  private int bodyAt() {
+    int reconsumeTimesAt = storeTimeAt() + Long.BYTES + hostBytes(SysFlag.STORE_HOST_IPV6);
+    return reconsumeTimesAt + Integer.BYTES + Long.BYTES + Integer.BYTES;
+  }
+
+  private int bodyLength() {
+    return buffer.getInt(bodyAt() - Integer.BYTES);
+  }
+
+  private int topicAt() {
+    return bodyAt() + bodyLength() + (magic() == MAGIC ? Byte.BYTES : Short.BYTES);
+  }
+
+  private int topicLength() {
+    int at = bodyAt() + bodyLength();
+    return magic() == MAGIC ? buffer.get(at) : buffer.getShort(at);
+  }
+
+  private int propertiesAt() {
+    return topicAt() + topicLength() + Short.BYTES;
+  }
+
+  private int propertiesLength() {
+    return buffer.getShort(propertiesAt() - Short.BYTES);
+  }
+}
