@@ -18,6 +18,8 @@
 
   <modules>
     <module>common</module>
+    <module>remoting</module>
+    <module>harness</module>
   </modules>
 
   <properties>

@@ -1,0 +1,104 @@
+package io.basaltmq.remoting.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/**
+ * What either codec's parser found: the fixed fields, and where the others lie in {@link #text}.
+ */
+final class Header {
+  static final int JSON_CODEC = 0;
+  static final int BINARY_CODEC = 1;
+  static final int RESPONSE_FLAG = 1;
+  static final int ONE_WAY_FLAG = 2;
+
+  private static final int FIELDS_MAX = 1024;
+  private static final int INTS_PER_FIELD = 4;
+
+  final byte[] text;
+  int code;
+  int version;
+  int opaque;
+  int flag;
+  int remarkAt;
+  int remarkEnd;
+  int fieldCount;
+  private int[] spans = new int[16 * INTS_PER_FIELD];
+
+  Header(int capacity) {
+    text = new byte[capacity];
+  }
+
+  void clear() {
+    code = 0;
+    version = 0;
+    opaque = 0;
+    flag = 0;
+    remarkAt = 0;
+    remarkEnd = 0;
+    fieldCount = 0;
+  }
+
+  void addField(int nameAt, int nameEnd, int valueAt, int valueEnd) {
+    if (fieldCount == FIELDS_MAX) {
+      throw new MalformedFrameException("a header has more than " + FIELDS_MAX + " fields");
+    }
+    int at = fieldCount++ * INTS_PER_FIELD;
+    if (at == spans.length) {
+      spans = Arrays.copyOf(spans, 2 * at);
+    }
+    spans[at] = nameAt;
+    spans[at + 1] = nameEnd;
+    spans[at + 2] = valueAt;
+    spans[at + 3] = valueEnd;
+  }
+
+  /** The index of the last field of this name, or -1. */
+  int find(byte[] name) {
+    for (int field = fieldCount - 1; field >= 0; field--) {
+      int at = spans[field * INTS_PER_FIELD];
+      if (text[at] == name[0] && matches(at, spans[field * INTS_PER_FIELD + 1], name)) {
+        return field;
+      }
+    }
+    return -1;
+  }
+
+  boolean matches(int from, int to, byte[] expected) {
+    return to - from == expected.length
+        && Arrays.equals(text, from, to, expected, 0, expected.length);
+  }
+
+  String name(int field) {
+    return string(spans[field * INTS_PER_FIELD], spans[field * INTS_PER_FIELD + 1]);
+  }
+
+  String value(int field) {
+    return string(valueAt(field), valueEnd(field));
+  }
+
+  int valueAt(int field) {
+    return spans[field * INTS_PER_FIELD + 2];
+  }
+
+  int valueEnd(int field) {
+    return spans[field * INTS_PER_FIELD + 3];
+  }
+
+  String string(int from, int to) {
+    return new String(text, from, to - from, UTF_8);
+  }
+
+  /** Reads decimal text, or throws {@link NumberFormatException}. */
+  long number(int from, int to) {
+    long value = 0;
+    boolean plain = to > from && to - from < 19;
+    for (int at = from; plain && at < to; at++) {
+      int digit = text[at] - '0';
+      plain = digit >= 0 && digit <= 9;
+      value = value * 10 + digit;
+    }
+    return plain ? value : Long.parseLong(string(from, to));
+  }
+}

@@ -1,0 +1,238 @@
+package io.basaltmq.remoting.transport;
+
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Frame;
+import io.basaltmq.remoting.protocol.FrameWriter;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One peer, on either side. Requests go both ways.
+ *
+ * <p>{@link #call}, {@link #tell}, {@link #execute}, {@link #onClose}, {@link #isOpen} and {@link
+ * #close} are for any thread. The rest is for the connection's event loop.
+ */
+public final class Connection implements Executor {
+  private static final Logger log = LoggerFactory.getLogger(Connection.class);
+
+  private final Channel channel;
+  private final InetSocketAddress peer;
+  private final FrameWriter frames;
+  private final Intake intake;
+  private final Map<Integer, CompletableFuture<Command>> calls = new HashMap<>();
+  private final Queue<Runnable> untilWritable = new ArrayDeque<>();
+  private int nextOpaque;
+  private boolean flushScheduled;
+
+  Connection(Channel channel, InetSocketAddress peer, HeaderCodec codec, Routes routes) {
+    this.channel = channel;
+    this.peer = peer;
+    this.frames = new FrameWriter(codec);
+    this.intake = new Intake(channel, this, routes);
+    channel.pipeline().addLast(intake);
+  }
+
+  public InetSocketAddress peer() {
+    return peer;
+  }
+
+  public boolean isOpen() {
+    return channel.isOpen();
+  }
+
+  public void close() {
+    var unused = channel.close();
+  }
+
+  /** Runs the task on the event loop once the connection is closed, or soon if it already is. */
+  public void onClose(Runnable task) {
+    var unused = channel.closeFuture().addListener(closed -> execute(task));
+  }
+
+  /**
+   * Runs the task on the event loop. After the loop has stopped there is nobody left to answer, and
+   * it is dropped.
+   */
+  @Override
+  public void execute(Runnable task) {
+    try {
+      channel.eventLoop().execute(() -> runOrClose(task));
+    } catch (RejectedExecutionException loopStopped) {
+      log.debug("Dropped a task for {}: its event loop has stopped", peer);
+    }
+  }
+
+  /** Runs the task on the event loop after a delay, unless the result is cancelled. */
+  public Future<?> schedule(Runnable task, long delayMillis) {
+    return channel.eventLoop().schedule(() -> runOrClose(task), delayMillis, TimeUnit.MILLISECONDS);
+  }
+
+  /** A task that fails has left some request unanswered, which the peer should not wait for. */
+  private void runOrClose(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error failure) {
+      channel.pipeline().fireExceptionCaught(failure);
+    }
+  }
+
+  /** Sends a request. The result fails if the connection closes or no response comes in time. */
+  public CompletableFuture<Command> call(Command request, Duration timeout) {
+    var response = new CompletableFuture<Command>();
+    execute(
+        () -> {
+          if (!isOpen()) {
+            response.completeExceptionally(closed());
+            return;
+          }
+          int opaque = nextOpaque++;
+          calls.put(opaque, response);
+          var unused = response.whenCompleteAsync((result, failure) -> calls.remove(opaque), this);
+          frames().beginRequest(request.code(), opaque, false);
+          send(request);
+        });
+    return response.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Sends a one-way request, unless the peer has stopped reading. */
+  public void tell(Command request) {
+    execute(
+        () -> {
+          if (channel.isWritable()) {
+            frames().beginRequest(request.code(), nextOpaque++, true);
+            send(request);
+          }
+        });
+  }
+
+  public void reply(Caller caller, Command response) {
+    if (!caller.oneWay()) {
+      frames().beginResponse(response.code(), caller.opaque(), response.remark());
+      send(response);
+    }
+  }
+
+  /** Answers with a {@link Refusal}'s code and text, or reports any other failure as ours. */
+  public void refuse(Caller caller, Throwable failure) {
+    reply(caller, Failures.toReply(failure));
+  }
+
+  /** An empty writer, whose output {@link #sendFrames} sends. */
+  public FrameWriter frames() {
+    frames.clear();
+    return frames;
+  }
+
+  /** Sends what was written to {@link #frames}. */
+  public void sendFrames() {
+    send(bufferWithFrames(0));
+  }
+
+  /**
+   * A direct buffer that holds what was written to {@link #frames}, with room for a body, for
+   * {@link #send(ByteBuf)}.
+   */
+  public ByteBuf bufferWithFrames(int bodyBytes) {
+    ByteSink written = frames.output();
+    return channel
+        .alloc()
+        .directBuffer(written.size() + bodyBytes)
+        .writeBytes(written.array(), 0, written.size());
+  }
+
+  /** Takes over the buffer. All that is sent in one turn of the event loop leaves in one flush. */
+  public void send(ByteBuf wholeFrames) {
+    var unused = channel.write(wholeFrames, channel.voidPromise());
+    if (!flushScheduled) {
+      flushScheduled = true;
+      execute(
+          () -> {
+            flushScheduled = false;
+            channel.flush();
+          });
+    }
+  }
+
+  private void send(Command command) {
+    frames.end(command);
+    send(bufferWithFrames(command.body().length).writeBytes(command.body()));
+  }
+
+  /**
+   * Runs a task that builds a reply, once the peer has read enough of the earlier ones. Never if it
+   * closes first.
+   */
+  public void whenWritable(Runnable task) {
+    if (isOpen()) {
+      untilWritable.add(task);
+      runWhileWritable();
+    }
+  }
+
+  /** Counts memory held for requests that are not answered yet. Past a limit, no more are taken. */
+  public void charge(int bytes) {
+    intake.charge(bytes);
+  }
+
+  public void discharge(int bytes) {
+    intake.discharge(bytes);
+  }
+
+  /**
+   * Called by a {@link FrameHandler} that cannot serve its frame yet. The frame is handled again
+   * when the stage completes, or refused if it fails. Later frames wait, and so keep their order.
+   */
+  public void retryAfter(CompletionStage<?> stage) {
+    intake.retryAfter(stage);
+  }
+
+  void runWhileWritable() {
+    while (channel.isWritable() && !untilWritable.isEmpty()) {
+      untilWritable.remove().run();
+    }
+  }
+
+  void complete(Frame response) {
+    CompletableFuture<Command> call = calls.remove(response.opaque());
+    if (call != null) {
+      call.complete(response.toCommand());
+    }
+  }
+
+  void abandonPending() {
+    untilWritable.clear();
+    List.copyOf(calls.values()).forEach(call -> call.completeExceptionally(closed()));
+  }
+
+  /** Takes no more requests, and closes once those in hand are answered. */
+  void finish() {
+    execute(intake::finish);
+  }
+
+  private IOException closed() {
+    return new IOException("the connection with " + peer + " is closed");
+  }
+
+  @Override
+  public String toString() {
+    return peer.toString();
+  }
+}

@@ -1,0 +1,187 @@
+package io.basaltmq.remoting.transport;
+
+import io.basaltmq.remoting.protocol.Frame;
+import io.basaltmq.remoting.protocol.MalformedFrameException;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+
+/**
+ * Cuts a connection's input into frames and hands them out, for as long as the connection has room
+ * for more work. While it has none, the frames stay undecoded and the socket unread.
+ */
+final class Intake extends ChannelInboundHandlerAdapter {
+  private static final int CHARGED_BYTES_MAX = 4 << 20;
+
+  private final Channel channel;
+  private final Connection connection;
+  private final Routes routes;
+  private final Frame frame = new Frame();
+  private final IntObjectMap<FrameHandler> handlersByCode = new IntObjectHashMap<>();
+  private final Map<Function<Connection, FrameHandler>, FrameHandler> handlers = new HashMap<>();
+
+  private ByteBuf input = Unpooled.EMPTY_BUFFER;
+  private long chargedBytes;
+  private boolean awaitingRetry;
+  private boolean dispatching;
+  private boolean finishing;
+  private boolean broken;
+
+  Intake(Channel channel, Connection connection, Routes routes) {
+    this.channel = channel;
+    this.connection = connection;
+    this.routes = routes;
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object bytes) {
+    input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), input, (ByteBuf) bytes);
+    dispatch();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (channel.isWritable()) {
+      // Not at once: this may be called from within a write.
+      connection.execute(
+          () -> {
+            connection.runWhileWritable();
+            dispatch();
+          });
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    connection.abandonPending();
+    dispatch();
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof IdleStateEvent) {
+      connection.close();
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    Failures.logClosing(connection, cause);
+    broken = !(cause instanceof IOException);
+    connection.close();
+  }
+
+  void charge(int bytes) {
+    chargedBytes += bytes;
+  }
+
+  void discharge(int bytes) {
+    chargedBytes -= bytes;
+    dispatch();
+  }
+
+  void retryAfter(CompletionStage<?> stage) {
+    awaitingRetry = true;
+    Caller caller = Caller.of(frame);
+    int size = frame.size();
+    var unused =
+        stage.whenCompleteAsync(
+            (result, failure) -> {
+              awaitingRetry = false;
+              if (failure != null) {
+                input.skipBytes(size);
+                connection.refuse(caller, failure);
+              }
+              dispatch();
+            },
+            connection);
+  }
+
+  void finish() {
+    finishing = true;
+    dispatch();
+  }
+
+  private boolean hasRoom() {
+    return !awaitingRetry
+        && chargedBytes < CHARGED_BYTES_MAX
+        && (channel.isWritable() || !channel.isOpen());
+  }
+
+  private void dispatch() {
+    if (dispatching) {
+      return;
+    }
+    dispatching = true;
+    try {
+      while (!broken && !finishing && hasRoom() && frame.read(input)) {
+        handleFrame();
+        if (!awaitingRetry) {
+          input.skipBytes(frame.size());
+        }
+      }
+    } catch (MalformedFrameException malformed) {
+      channel.pipeline().fireExceptionCaught(malformed);
+    } finally {
+      handlers.values().forEach(FrameHandler::endOfRun);
+      dispatching = false;
+    }
+    tidyInput();
+    channel.config().setAutoRead(hasRoom() && !finishing);
+    if (finishing && chargedBytes == 0) {
+      var unused =
+          channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+  }
+
+  private void tidyInput() {
+    if (!input.isReadable() || (!channel.isOpen() && hasRoom())) {
+      input.release();
+      input = Unpooled.EMPTY_BUFFER;
+    } else {
+      input.discardSomeReadBytes();
+    }
+  }
+
+  private void handleFrame() {
+    if (frame.isResponse()) {
+      connection.complete(frame);
+      return;
+    }
+    // A client may close right after a one-way send, which still counts. Other callers are gone.
+    if (channel.isOpen() || frame.isOneWay()) {
+      try {
+        handlerFor(frame.code()).handle(frame, connection);
+      } catch (RuntimeException failure) {
+        connection.refuse(Caller.of(frame), failure);
+      }
+    }
+  }
+
+  private FrameHandler handlerFor(int code) {
+    FrameHandler handler = handlersByCode.get(code);
+    if (handler == null) {
+      Function<Connection, FrameHandler> factory = routes.factoryFor(code);
+      if (factory == null) {
+        throw new Refusal(ResponseCode.NOT_SUPPORTED, "request type %d not supported", code);
+      }
+      handler = handlers.computeIfAbsent(factory, unused -> factory.apply(connection));
+      handlersByCode.put(code, handler);
+    }
+    return handler;
+  }
+}

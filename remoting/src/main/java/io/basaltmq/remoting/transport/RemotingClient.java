@@ -1,0 +1,93 @@
+package io.basaltmq.remoting.transport;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
+import com.google.common.primitives.Ints;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Calls one server, over a connection that is opened when needed. Its calls block. */
+public final class RemotingClient implements AutoCloseable {
+  private final EventLoops loops;
+  private final HeaderCodec codec;
+  private final HostAndPort server;
+  private @Nullable Connection connection;
+
+  public RemotingClient(EventLoops loops, HeaderCodec codec, HostAndPort server) {
+    this.loops = loops;
+    this.codec = codec;
+    this.server = server;
+  }
+
+  /**
+   * Returns the response, whatever its code. The timeout applies to connecting, and again to the
+   * call.
+   */
+  public Command call(Command request, Duration timeout) throws IOException {
+    try {
+      return connection(timeout).call(request, timeout).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof TimeoutException
+          ? new IOException(
+              "%s did not answer request %d within %d ms"
+                  .formatted(server, request.code(), timeout.toMillis()),
+              e)
+          : new IOException("the connection to " + server + " was lost", e);
+    }
+  }
+
+  /** The open connection, which is a new one if the last was closed. */
+  public synchronized Connection connection(Duration timeout) throws IOException {
+    if (connection == null || !connection.isOpen()) {
+      connection = connect(timeout);
+    }
+    return connection;
+  }
+
+  private Connection connect(Duration timeout) throws IOException {
+    // Resolved here, and anew each time: on an event loop a slow name service would stall others.
+    var address = new InetSocketAddress(InetAddress.getByName(server.getHost()), server.getPort());
+    var opened = new CompletableFuture<Connection>();
+    ChannelFuture connected =
+        loops
+            .clientBootstrap()
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, Ints.saturatedCast(timeout.toMillis()))
+            .handler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    opened.complete(new Connection(channel, address, codec, new Routes()));
+                  }
+                })
+            .connect(address)
+            .awaitUninterruptibly();
+    if (!connected.isSuccess()) {
+      throw new IOException(
+          "cannot connect to "
+              + server
+              + ": "
+              + Throwables.getRootCause(connected.cause()).getMessage(),
+          connected.cause());
+    }
+    return opened.join();
+  }
+
+  @Override
+  public synchronized void close() {
+    if (connection != null) {
+      connection.close();
+    }
+  }
+}

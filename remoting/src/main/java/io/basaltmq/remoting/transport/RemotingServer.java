@@ -1,0 +1,97 @@
+package io.basaltmq.remoting.transport;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.timeout.IdleStateHandler;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
+/** Listens on one or more ports, and serves the same routes on each. */
+public final class RemotingServer implements AutoCloseable {
+  private static final WriteBufferWaterMark UNREAD_REPLY_BYTES =
+      new WriteBufferWaterMark(512 << 10, 1 << 20);
+  private static final int READ_BYTES_MAX = 256 << 10;
+  private static final Duration FINISH_TIMEOUT = Duration.ofSeconds(3);
+
+  private final ServerBootstrap bootstrap;
+  private final List<Channel> listeners = new CopyOnWriteArrayList<>();
+  private final Map<Channel, Connection> connections = new ConcurrentHashMap<>();
+
+  /** A connection from which nothing is read for {@code idleLimit} is closed. Zero means never. */
+  public RemotingServer(EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit) {
+    bootstrap =
+        loops
+            .serverBootstrap()
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNREAD_REPLY_BYTES)
+            .childOption(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES_MAX))
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    channel
+                        .pipeline()
+                        .addLast(
+                            new IdleStateHandler(
+                                idleLimit.toMillis(), 0, 0, TimeUnit.MILLISECONDS));
+                    var connection =
+                        new Connection(channel, channel.remoteAddress(), codec, routes);
+                    connections.put(channel, connection);
+                    connection.onClose(() -> connections.remove(channel));
+                  }
+                });
+  }
+
+  /**
+   * Starts to accept connections, and returns the address that was bound.
+   *
+   * @throws StartupException if the port is taken or the address is not this machine's
+   */
+  @CanIgnoreReturnValue
+  public InetSocketAddress listen(String host, int port) {
+    ChannelFuture bound = bootstrap.bind(host, port).awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new StartupException(
+          "cannot listen on %s:%d: %s"
+              .formatted(host, port, requireNonNullElse(bound.cause().getMessage(), bound.cause())),
+          bound.cause());
+    }
+    listeners.add(bound.channel());
+    return (InetSocketAddress) bound.channel().localAddress();
+  }
+
+  /**
+   * Stops taking requests, gives those in hand a moment to be answered, and closes every
+   * connection.
+   */
+  @Override
+  public void close() {
+    listeners.forEach(listener -> listener.close().awaitUninterruptibly());
+    connections.values().forEach(Connection::finish);
+    long deadline = System.nanoTime() + FINISH_TIMEOUT.toNanos();
+    for (Channel channel : connections.keySet()) {
+      channel
+          .closeFuture()
+          .awaitUninterruptibly(Math.max(0, deadline - System.nanoTime()), TimeUnit.NANOSECONDS);
+      channel.close().awaitUninterruptibly();
+    }
+  }
+}
