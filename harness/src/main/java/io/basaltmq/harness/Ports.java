@@ -1,0 +1,58 @@
+package io.basaltmq.harness;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Hands out loopback ports from below the ephemeral range, so that no outgoing connection takes one
+ * while its server restarts.
+ */
+public final class Ports {
+  public static final String LOOPBACK = "127.0.0.1";
+
+  private static final int FIRST = 20_002;
+  private static final int BLOCK_SIZE = 4;
+  private static final int BLOCKS = 3_000;
+
+  /** Held until this JVM exits: they keep other runs on the machine out of our blocks. */
+  private static final List<ServerSocket> claims = new ArrayList<>();
+
+  private static int nextBlock = (int) (ProcessHandle.current().pid() * 101 % BLOCKS);
+
+  private Ports() {}
+
+  /** A free port, with {@code port - 2} (VIP) and {@code port + 1} (stock's HA) free too. */
+  public static synchronized int reserve() {
+    for (int tried = 0; tried < BLOCKS; tried++) {
+      int port = FIRST + nextBlock * BLOCK_SIZE;
+      nextBlock = (nextBlock + 1) % BLOCKS;
+      if (claim(port)) {
+        return port;
+      }
+    }
+    throw new IllegalStateException("No free block of loopback ports from " + FIRST);
+  }
+
+  public static String address(int port) {
+    return LOOPBACK + ":" + port;
+  }
+
+  private static boolean claim(int port) {
+    try {
+      for (int needed : new int[] {port - 2, port, port + 1}) {
+        bind(needed).close();
+      }
+      claims.add(bind(port - 1)); // the one port of the block that no server uses
+      return true;
+    } catch (IOException taken) {
+      return false;
+    }
+  }
+
+  private static ServerSocket bind(int port) throws IOException {
+    return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+  }
+}

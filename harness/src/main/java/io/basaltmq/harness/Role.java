@@ -1,0 +1,30 @@
+package io.basaltmq.harness;
+
+/** The two kinds of server. */
+public enum Role {
+  NAME_SERVER("mqnamesrv", "org.apache.rocketmq.namesrv.NamesrvStartup", "rmq.namesrv.logback.xml"),
+  BROKER("mqbroker", "org.apache.rocketmq.broker.BrokerStartup", "rmq.broker.logback.xml");
+
+  private final String script;
+  private final String stockMainClass;
+  private final String stockLogConfig;
+
+  Role(String script, String stockMainClass, String stockLogConfig) {
+    this.script = script;
+    this.stockMainClass = stockMainClass;
+    this.stockLogConfig = stockLogConfig;
+  }
+
+  /** The launcher's name under {@code bin/}. */
+  public String script() {
+    return script;
+  }
+
+  String stockMainClass() {
+    return stockMainClass;
+  }
+
+  String stockLogConfig() {
+    return stockLogConfig;
+  }
+}
