@@ -19,7 +19,9 @@
   <modules>
     <module>common</module>
     <module>remoting</module>
+    <module>store-file</module>
     <module>harness</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,91 @@
+package io.basaltmq.namesrv;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.transport.EventLoops;
+import io.basaltmq.remoting.transport.RemotingServer;
+import io.basaltmq.remoting.transport.Routes;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** A running name server. */
+public final class NameServer implements AutoCloseable {
+  private static final int EVENT_LOOPS_MAX = 4;
+  private static final Duration FINISH_TIMEOUT = Duration.ofSeconds(10);
+
+  private final CloseStack parts;
+  private final int port;
+
+  private NameServer(CloseStack parts, int port) {
+    this.parts = parts;
+    this.port = port;
+  }
+
+  /**
+   * Returns once it serves.
+   *
+   * @throws io.basaltmq.common.lifecycle.StartupException if the port or the KV file is unusable
+   */
+  public static NameServer start(Config config, InstantSource clock) {
+    HeaderCodec codec = HeaderCodec.configured();
+    KvConfig kv = KvConfig.load(config.get(NameServerKeys.KV_CONFIG_FILE));
+    var registry = new Registry(clock, config.get(NameServerKeys.DROP_UNLISTED_TOPICS));
+    Instant routesFrom =
+        config.get(NameServerKeys.WAIT_FOR_BROKERS)
+            ? clock.instant().plus(config.get(NameServerKeys.WAIT_FOR_BROKERS_TIME))
+            : Instant.MIN;
+
+    try (var opened = new CloseStack()) {
+      int threads = Math.min(EVENT_LOOPS_MAX, Runtime.getRuntime().availableProcessors());
+      EventLoops loops = opened.push(new EventLoops("namesrv-io", threads));
+      loops.every(config.get(NameServerKeys.EXPIRY_PERIOD), registry::dropSilent);
+
+      var routes = new Routes();
+      new BrokerRequests(registry, kv, config.get(NameServerKeys.ORDER_TO_BROKERS))
+          .addTo(routes, thread("namesrv-register", opened));
+      new KvRequests(kv).addTo(routes, thread("namesrv-kv", opened));
+      new RouteRequests(
+              registry,
+              kv,
+              config.get(NameServerKeys.ORDER_IN_ROUTES),
+              config.get(NameServerKeys.ACTING_MASTER),
+              () -> !clock.instant().isBefore(routesFrom))
+          .addTo(routes);
+      new AdminRequests(
+              registry,
+              config.get(NameServerKeys.LIST_ALL_TOPICS),
+              config.get(NameServerKeys.LIST_SOME_TOPICS))
+          .addTo(routes);
+
+      int port =
+          opened
+              .push(new RemotingServer(loops, codec, routes, config.get(NameServerKeys.IDLE_LIMIT)))
+              .listen(
+                  config.get(NameServerKeys.BIND_ADDRESS), config.get(NameServerKeys.LISTEN_PORT))
+              .getPort();
+      return new NameServer(opened.release(), port);
+    }
+  }
+
+  private static Executor thread(String name, CloseStack opened) {
+    ExecutorService executor = Executors.newSingleThreadExecutor(task -> new Thread(task, name));
+    opened.push(() -> MoreExecutors.shutdownAndAwaitTermination(executor, FINISH_TIMEOUT));
+    return executor;
+  }
+
+  /** The port that it listens on. */
+  public int port() {
+    return port;
+  }
+
+  @Override
+  public void close() {
+    parts.close();
+  }
+}

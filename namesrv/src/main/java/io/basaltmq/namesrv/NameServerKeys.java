@@ -1,0 +1,151 @@
+package io.basaltmq.namesrv;
+
+import static io.basaltmq.common.config.ValueType.BOOLEAN;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Splitter;
+import io.basaltmq.common.config.Key;
+import io.basaltmq.common.config.Schema;
+import io.basaltmq.common.config.Unserved;
+import io.basaltmq.common.config.ValueType;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** The name server's settings. */
+public final class NameServerKeys {
+  public static final Key<String> BIND_ADDRESS =
+      Key.of("bindAddress", ValueType.HOST, "0.0.0.0", "The local address to listen on.")
+          .important();
+
+  public static final Key<Integer> LISTEN_PORT =
+      Key.of(
+              "listenPort",
+              ValueType.integer(0, 65535),
+              "9876",
+              "The port to listen on. With 0, any free one is taken.")
+          .important();
+
+  public static final Key<Path> KV_CONFIG_FILE =
+      Key.derived(
+              "kvConfigPath",
+              ValueType.PATH,
+              "`namesrv/kvConfig.json` in the user's home",
+              config -> Path.of(System.getProperty("user.home"), "namesrv", "kvConfig.json"),
+              "The file that holds the KV config, in RocketMQ's format.")
+          .important();
+
+  static final Key<Boolean> ORDER_IN_ROUTES =
+      Key.of(
+          "orderMessageEnable",
+          BOOLEAN,
+          "false",
+          "Whether a route carries its topic's entry in the KV namespace `ORDER_TOPIC_CONFIG`.");
+
+  static final Key<Boolean> ORDER_TO_BROKERS =
+      Key.of(
+          "returnOrderTopicConfigToBroker",
+          BOOLEAN,
+          "true",
+          "Whether a broker that registers is sent that namespace.");
+
+  static final Key<Duration> EXPIRY_PERIOD =
+      Key.of(
+          "scanNotActiveBrokerInterval",
+          ValueType.duration(MILLISECONDS, 1),
+          "5000",
+          "How often to drop the brokers that have been silent for 120 s, or for the time that"
+              + " they stated.");
+
+  static final Key<Boolean> ACTING_MASTER =
+      Key.of(
+          "supportActingMaster",
+          BOOLEAN,
+          "false",
+          "Whether routes name the lowest slave as a read-only master while the master is gone,"
+              + " for brokers with `enableSlaveActingMaster`.");
+
+  static final Key<Boolean> DROP_UNLISTED_TOPICS =
+      Key.of(
+          "deleteTopicWithBrokerRegistration",
+          BOOLEAN,
+          "false",
+          "Whether a registration removes the broker's topics that it does not list. Only for"
+              + " RocketMQ brokers with `enableSingleTopicRegister`: others, BasaltMQ's included,"
+              + " also send partial lists.");
+
+  static final Key<Boolean> LIST_ALL_TOPICS =
+      Key.of("enableAllTopicList", BOOLEAN, "true", "Whether the list of all topics is served.");
+
+  static final Key<Boolean> LIST_SOME_TOPICS =
+      Key.of(
+          "enableTopicList",
+          BOOLEAN,
+          "true",
+          "Whether the lists of a cluster's topics and of unit topics are served.");
+
+  static final Key<Boolean> WAIT_FOR_BROKERS =
+      Key.of(
+          "needWaitForService",
+          BOOLEAN,
+          "false",
+          "Whether routes are refused at first, so that clients see none that lacks a broker.");
+
+  static final Key<Duration> WAIT_FOR_BROKERS_TIME =
+      Key.of(
+          "waitSecondsForService",
+          ValueType.duration(SECONDS, 0),
+          "45",
+          "For how long after the start `needWaitForService` refuses routes.");
+
+  static final Key<Duration> IDLE_LIMIT =
+      Key.of(
+          "serverChannelMaxIdleTimeSeconds",
+          ValueType.duration(SECONDS, 0),
+          "120",
+          "A connection that sends nothing for this long is closed. 0 means never.");
+
+  private static final String IGNORED =
+      """
+      channelNotActiveInterval clientAsyncSemaphoreValue clientCallbackExecutorThreads
+      clientChannelMaxIdleTimeSeconds clientCloseSocketIfTimeout clientOnewaySemaphoreValue
+      clientPooledByteBufAllocatorEnable clientRequestThreadPoolNums
+      clientRequestThreadPoolQueueCapacity clientSocketRcvBufSize clientSocketSndBufSize
+      clientWorkerThreads configBlackList configStorePath connectTimeoutMillis
+      defaultThreadPoolNums defaultThreadPoolQueueCapacity disableCallbackExecutor
+      disableNettyWorkerGroup enableReconnectForGoAway enableShutdownGracefully
+      isScanAvailableNameSrv maxReconnectIntervalTimeSeconds productEnvName rocketmqHome
+      scanAvailableNameSrv serverAsyncSemaphoreValue serverCallbackExecutorThreads
+      serverNettyWorkerGroupEnable serverOnewaySemaphoreValue serverPooledByteBufAllocatorEnable
+      serverSelectorThreads serverSocketBacklog serverSocketRcvBufSize serverSocketSndBufSize
+      serverWorkerThreads shutdownWaitTimeSeconds socksProxyConfig unRegisterBrokerQueueCapacity
+      useEpollNativeSelector writeBufferHighWaterMark writeBufferLowWaterMark
+      """;
+
+  public static final Schema SCHEMA =
+      new Schema(
+          List.of(
+              BIND_ADDRESS,
+              LISTEN_PORT,
+              KV_CONFIG_FILE,
+              ORDER_IN_ROUTES,
+              ORDER_TO_BROKERS,
+              EXPIRY_PERIOD,
+              ACTING_MASTER,
+              DROP_UNLISTED_TOPICS,
+              LIST_ALL_TOPICS,
+              LIST_SOME_TOPICS,
+              WAIT_FOR_BROKERS,
+              WAIT_FOR_BROKERS_TIME,
+              IDLE_LIMIT),
+          List.of(
+              Unserved.whenOn("enableControllerInNamesrv", "a failover controller"),
+              Unserved.whenOn("clusterTest", "routes borrowed from another environment"),
+              Unserved.whenOn(
+                  "notifyMinBrokerIdChanged", "notices to slaves when their master changes"),
+              Unserved.whenOn("useTLS", "TLS")),
+          Splitter.onPattern("\\s").omitEmptyStrings().splitToList(IGNORED));
+
+  private NameServerKeys() {}
+}

@@ -1,0 +1,98 @@
+package io.basaltmq.namesrv;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.ProtocolVersion;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.protocol.WireJson;
+import io.basaltmq.remoting.route.TopicRoute;
+import io.basaltmq.remoting.route.TopicRoute.Brokers;
+import io.basaltmq.remoting.transport.Routes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What every client asks: where a topic is, and which brokers there are. */
+final class RouteRequests {
+  /** Brokers read their own set's true ids from the route of this topic. */
+  private static final String MEMBERSHIP_TOPIC_PREFIX = "rmq_sys_SYNC_BROKER_MEMBER_";
+
+  private record RouteHeader(
+      String topic,
+      boolean acceptStandardJsonOnly,
+      @JsonProperty("__ZONE_MODE") boolean zoneOnly,
+      @JsonProperty("__ZONE_NAME") @Nullable String zone) {
+    boolean sees(ReplicaSet set) {
+      return !zoneOnly || zone == null || zone.isBlank() || set.servesZone(zone);
+    }
+  }
+
+  private record ClusterBody(
+      Map<String, Brokers> brokerAddrTable, Map<String, List<String>> clusterAddrTable) {}
+
+  private final Registry registry;
+  private final KvConfig kv;
+  private final boolean withOrder;
+  private final boolean actingMaster;
+  private final BooleanSupplier ready;
+
+  RouteRequests(
+      Registry registry,
+      KvConfig kv,
+      boolean withOrder,
+      boolean actingMaster,
+      BooleanSupplier ready) {
+    this.registry = registry;
+    this.kv = kv;
+    this.withOrder = withOrder;
+    this.actingMaster = actingMaster;
+    this.ready = ready;
+  }
+
+  void addTo(Routes routes) {
+    routes.on(RequestCode.TOPIC_ROUTE, (request, c) -> route(request));
+    routes.on(RequestCode.CLUSTER_INFO, (request, c) -> clusters());
+  }
+
+  private Command route(Command request) {
+    RouteHeader asked = request.header(RouteHeader.class);
+    if (!ready.getAsBoolean()) {
+      throw new Refusal(
+          ResponseCode.SYSTEM_ERROR, "name server not ready: it waits for brokers to register");
+    }
+    boolean promote = actingMaster && !asked.topic().startsWith(MEMBERSHIP_TOPIC_PREFIX);
+    TopicRoute route =
+        registry.route(asked.topic(), asked::sees, promote).orElseThrow(() -> noRoute(asked));
+    if (withOrder) {
+      route = kv.get(KvConfig.ORDER_NAMESPACE, asked.topic()).map(route::withOrder).orElse(route);
+    }
+    boolean standard =
+        asked.acceptStandardJsonOnly() || request.version() >= ProtocolVersion.V4_9_4;
+    return Command.success()
+        .withBody(standard ? WireJson.writeStandard(route) : WireJson.write(route));
+  }
+
+  /** In RocketMQ's words, which applications and their operators look for. */
+  private static Refusal noRoute(RouteHeader asked) {
+    return new Refusal(
+        ResponseCode.TOPIC_NOT_EXIST,
+        "No topic route info in name server for the topic: %s",
+        asked.topic());
+  }
+
+  private Command clusters() {
+    var body = new ClusterBody(new TreeMap<>(), new TreeMap<>());
+    for (Brokers set : registry.brokers()) {
+      body.brokerAddrTable().put(set.brokerName(), set);
+      body.clusterAddrTable()
+          .computeIfAbsent(set.cluster(), cluster -> new ArrayList<>())
+          .add(set.brokerName());
+    }
+    return Command.success().withJsonBody(body);
+  }
+}
