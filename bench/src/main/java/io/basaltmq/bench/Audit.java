@@ -1,0 +1,52 @@
+package io.basaltmq.bench;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** Holds the broker to its acknowledgements. */
+final class Audit {
+  private static final Duration POLL = Duration.ofMillis(10);
+
+  private final Admin admin;
+  private final Puller puller;
+  private final Ledger ledger;
+  private final Duration patience;
+
+  Audit(Admin admin, Puller puller, Ledger ledger, Duration patience) {
+    this.admin = admin;
+    this.puller = puller;
+    this.ledger = ledger;
+    this.patience = patience;
+  }
+
+  /** Waits for the queues to reach what was acknowledged, since a broker may index afterwards. */
+  void awaitReadable() {
+    long start = System.nanoTime();
+    long[] ends = ledger.ends();
+    for (int queue = 0; queue < ends.length; queue++) {
+      for (long end = admin.queueEnd(queue); end < ends[queue]; end = admin.queueEnd(queue)) {
+        if (System.nanoTime() - start > patience.toNanos()) {
+          throw new BenchFailure(
+              "Queue %d still ends at %d, but offset %d was acknowledged.",
+              queue, end, ends[queue] - 1);
+        }
+        LockSupport.parkNanos(POLL.toNanos());
+      }
+    }
+  }
+
+  /** Reads every acknowledged message in full, and returns how many there are. */
+  long readBack(Tally tally) {
+    awaitReadable();
+    long stored = 0;
+    for (int queue = 0; queue < ledger.queues(); queue++) {
+      stored += admin.queueEnd(queue);
+    }
+    if (stored > ledger.sent()) {
+      throw new BenchFailure(
+          "The queues hold %d messages, but %d were sent.", stored, ledger.sent());
+    }
+    puller.read(new long[ledger.queues()], ledger.ends(), RecordCheck.Depth.CONTENT, tally);
+    return ledger.acknowledged();
+  }
+}

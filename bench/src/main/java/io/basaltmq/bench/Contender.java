@@ -1,0 +1,55 @@
+package io.basaltmq.bench;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.basaltmq.harness.Cluster;
+import io.basaltmq.harness.Product;
+import io.basaltmq.harness.ServerSpec;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A product, with everything in which its broker departs from its defaults. */
+record Contender(Product product, Map<String, String> settings, List<String> jvmFlags) {
+  private static final long STOCK_HEAP_MIB_MAX = 4096;
+
+  /** BasaltMQ's launcher sets its own flags. Stock is started from jars, so it gets them here. */
+  static Contender of(Product product, Map<String, String> settings, List<String> extraFlags) {
+    List<String> flags = new ArrayList<>(product == Product.STOCK ? stockFlags() : List.of());
+    flags.addAll(extraFlags);
+    return new Contender(product, settings, flags);
+  }
+
+  static long memoryMebibytes() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+        >> 20;
+  }
+
+  String name() {
+    return Report.name(product);
+  }
+
+  Cluster start(Path directory) {
+    return Cluster.start(
+        ServerSpec.nameServer(product).withParentDirectory(directory),
+        ServerSpec.broker(product)
+            .withParentDirectory(directory)
+            .with(settings)
+            .with("brokerName", Requests.BROKER)
+            .withJvmFlags(jvmFlags.toArray(String[]::new)));
+  }
+
+  /** The G1 tuning that RocketMQ recommends, on a heap that leaves room for the page cache. */
+  private static List<String> stockFlags() {
+    long heap = Math.min(STOCK_HEAP_MIB_MAX, memoryMebibytes() / 4);
+    return List.of(
+        "-Xms" + heap + "m",
+        "-Xmx" + heap + "m",
+        "-XX:+AlwaysPreTouch",
+        "-XX:+UseG1GC",
+        "-XX:G1HeapRegionSize=16m",
+        "-XX:G1ReservePercent=25",
+        "-XX:InitiatingHeapOccupancyPercent=30");
+  }
+}

@@ -1,0 +1,107 @@
+package io.basaltmq.bench;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+
+/** Reads as a group of push consumers does: one to a connection, one pull in flight per queue. */
+final class Puller {
+  /** The Java client's period. A broker drops a consumer after two silent minutes. */
+  private static final Duration HEARTBEAT_PERIOD = Duration.ofSeconds(30);
+
+  private static final int REFUSALS_IN_A_ROW_MAX = 100;
+
+  private final Pipeline pipeline;
+  private final Admin admin;
+  private final RecordCheck check;
+  private long heartbeatDueNanos = System.nanoTime();
+
+  Puller(Pipeline pipeline, Admin admin, RecordCheck check) {
+    this.pipeline = pipeline;
+    this.admin = admin;
+    this.check = check;
+  }
+
+  /** Reads each queue from its offset in {@code from} at least up to the one in {@code to}. */
+  void read(long[] from, long[] to, RecordCheck.Depth depth, Tally tally) {
+    var pulls = new Pulls(from, to, depth, tally);
+    while (!pulls.isDone()) {
+      if (System.nanoTime() - heartbeatDueNanos >= 0) {
+        admin.heartbeat();
+        heartbeatDueNanos = System.nanoTime() + HEARTBEAT_PERIOD.toNanos();
+      }
+      pipeline.run(pulls, HEARTBEAT_PERIOD);
+    }
+  }
+
+  private final class Pulls implements Traffic {
+    private final long[] next;
+    private final long[] to;
+    private final boolean[] waiting;
+    private final int[] refusalsInARow;
+    private final RecordCheck.Depth depth;
+    private final Tally tally;
+
+    Pulls(long[] from, long[] to, RecordCheck.Depth depth, Tally tally) {
+      this.next = from.clone();
+      this.to = to;
+      this.waiting = new boolean[to.length];
+      this.refusalsInARow = new int[to.length];
+      this.depth = depth;
+      this.tally = tally;
+    }
+
+    boolean isDone() {
+      for (int queue = 0; queue < to.length; queue++) {
+        if (next[queue] < to[queue]) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    @Override
+    public int request(int connection, int opaque, ByteBuffer out) {
+      for (int queue = connection; queue < to.length; queue += pipeline.connections()) {
+        if (!waiting[queue] && next[queue] < to[queue]) {
+          waiting[queue] = true;
+          Requests.putFrame(out, Requests.pull(opaque, queue, next[queue]), "");
+          return queue;
+        }
+      }
+      return NOTHING;
+    }
+
+    @Override
+    public void reply(int queue, Reply reply, long latencyNanos) {
+      waiting[queue] = false;
+      if (reply.code() != Reply.SUCCESS) {
+        refused(queue, reply);
+        return;
+      }
+      int count = check.check(reply.body(), queue, next[queue], depth);
+      if (count == 0
+          || count > Requests.PULL_BATCH
+          || reply.number(Reply.Field.NEXT_OFFSET) != next[queue] + count) {
+        throw new BenchFailure(
+            "A pull at offset %d of queue %d got %d records with %s",
+            next[queue], queue, count, reply);
+      }
+      next[queue] += count;
+      refusalsInARow[queue] = 0;
+      tally.succeeded(count, latencyNanos);
+    }
+
+    private void refused(int queue, Reply reply) {
+      tally.refused(reply);
+      if (isMissing(reply.code()) || ++refusalsInARow[queue] == REFUSALS_IN_A_ROW_MAX) {
+        throw new BenchFailure(
+            "Offset %d of queue %d cannot be read: %s", next[queue], queue, reply);
+      }
+    }
+  }
+
+  /** "Not found" and "offset moved" are final, since only what was seen to exist is asked for. */
+  private static boolean isMissing(int code) {
+    return code == 19 || code == 21;
+  }
+}

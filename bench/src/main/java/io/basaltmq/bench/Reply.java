@@ -1,0 +1,140 @@
+package io.basaltmq.bench;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** A view of one frame from the broker. Valid until the next frame is wrapped. */
+@SuppressWarnings("EnumOrdinal") // an EnumMap would box each position
+final class Reply {
+  static final int SUCCESS = 0;
+
+  /** The header fields of interest. No name occurs twice in a header, so nesting is ignored. */
+  @SuppressWarnings("ImmutableEnumChecker") // the array is private and never written
+  enum Field {
+    CODE("code"),
+    FLAG("flag"),
+    OPAQUE("opaque"),
+    REMARK("remark"),
+    QUEUE_ID("queueId"),
+    QUEUE_OFFSET("queueOffset"),
+    NEXT_OFFSET("nextBeginOffset"),
+    OFFSET("offset");
+
+    private final String key;
+    private final byte[] quoted;
+
+    Field(String key) {
+      this.key = key;
+      this.quoted = ('"' + key + '"').getBytes(US_ASCII);
+    }
+  }
+
+  private static final Field[] FIELDS = Field.values();
+  private static final int RESPONSE_FLAG = 1;
+  private static final int ABSENT = -1;
+
+  private final ByteBuffer body;
+  private final int[] valueAt = new int[FIELDS.length];
+  private byte[] header = new byte[512];
+  private int headerBytes;
+
+  /** A view of frames that arrive in {@code input}. */
+  Reply(ByteBuffer input) {
+    this.body = input.duplicate();
+  }
+
+  /** Moves to the frame whose content, without its length, is {@code [from, to)} of the input. */
+  void wrap(int from, int to) {
+    body.limit(to).position(from);
+    headerBytes = body.getInt(); // the top byte is the codec, so anything but JSON is out of range
+    if (headerBytes < 0 || headerBytes > body.remaining()) {
+      throw new BenchFailure("Expected a JSON header, but codec and length are %08x.", headerBytes);
+    }
+    if (headerBytes > header.length) {
+      header = new byte[headerBytes];
+    }
+    body.get(header, 0, headerBytes);
+    findValues();
+  }
+
+  /** False for a request from the broker, such as a rebalance notice. */
+  boolean isResponse() {
+    return (number(Field.FLAG) & RESPONSE_FLAG) != 0;
+  }
+
+  int code() {
+    return (int) number(Field.CODE);
+  }
+
+  /** A whole number, quoted or not. */
+  long number(Field field) {
+    int at = valueAt[field.ordinal()];
+    if (at == ABSENT) {
+      throw new BenchFailure("Expected %s in the reply %s", field.key, this);
+    }
+    at += isAt(at, '"') ? 1 : 0;
+    boolean negative = isAt(at, '-');
+    int first = negative ? at + 1 : at;
+    long value = 0;
+    for (at = first; at < headerBytes && header[at] >= '0' && header[at] <= '9'; at++) {
+      value = value * 10 + (header[at] - '0');
+    }
+    if (at == first) {
+      throw new BenchFailure("Expected a number for %s in the reply %s", field.key, this);
+    }
+    return negative ? -value : value;
+  }
+
+  /** The remark with its JSON escapes left in, or nothing. */
+  String remark() {
+    int at = valueAt[Field.REMARK.ordinal()];
+    if (at == ABSENT || !isAt(at, '"')) {
+      return "";
+    }
+    int end = at + 1;
+    while (end < headerBytes && header[end] != '"') {
+      end += header[end] == '\\' ? 2 : 1;
+    }
+    return new String(header, at + 1, Math.min(end, headerBytes) - at - 1, UTF_8);
+  }
+
+  /** The body, from the buffer's position to its limit. */
+  ByteBuffer body() {
+    return body;
+  }
+
+  @Override
+  public String toString() {
+    return new String(header, 0, headerBytes, UTF_8);
+  }
+
+  /** Quotes within a string are escaped, so a quoted name before a colon is always a key. */
+  private void findValues() {
+    Arrays.fill(valueAt, ABSENT);
+    for (int at = 2; at < headerBytes; at++) {
+      if (header[at] == ':') {
+        noteKeyBefore(at);
+      }
+    }
+  }
+
+  private void noteKeyBefore(int colon) {
+    for (int i = 0; i < FIELDS.length; i++) {
+      byte[] key = FIELDS[i].quoted;
+      int from = colon - key.length;
+      if (from >= 0
+          && header[from + 1] == key[1]
+          && Arrays.equals(header, from, colon, key, 0, key.length)) {
+        valueAt[i] = colon + 1;
+        return;
+      }
+    }
+  }
+
+  private boolean isAt(int at, char expected) {
+    return at < headerBytes && header[at] == expected;
+  }
+}

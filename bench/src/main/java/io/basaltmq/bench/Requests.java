@@ -1,0 +1,138 @@
+package io.basaltmq.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+
+/**
+ * JSON headers with the fields, values and order that the Java client 5.5.0 puts on the wire. They
+ * are all ASCII, so a character's index is its byte's.
+ */
+final class Requests {
+  static final String BROKER = "broker-a";
+  static final String TOPIC = "BenchTopic";
+  static final int PULL_BATCH = 32;
+
+  /** The frame's length, then the header's codec and length. */
+  static final int PREFIX_BYTES = 2 * Integer.BYTES;
+
+  private static final String PRODUCER_GROUP = "bench_producer";
+  private static final String CONSUMER_GROUP = "bench_consumer";
+  private static final long SUBSCRIPTION_VERSION = 1_700_000_000_000L;
+  private static final int PULL_COMMITS = 1;
+  private static final int PULL_MAY_WAIT = 2;
+
+  private Requests() {}
+
+  static String send(int opaque, int queue, long bornMillis, String key) {
+    String properties = "UNIQ_KEY\\u0001" + key + "\\u0002WAIT\\u0001true\\u0002";
+    return new Header(310)
+        .with("a", PRODUCER_GROUP)
+        .with("b", TOPIC)
+        .with("c", "TBW102")
+        .with("d", 4)
+        .with("e", queue)
+        .with("f", 0)
+        .with("g", bornMillis)
+        .with("h", 0)
+        .with("i", properties)
+        .with("j", 0)
+        .with("k", false)
+        .with("m", false)
+        .with("n", BROKER)
+        .end(opaque);
+  }
+
+  /** A push consumer's pull, which also commits everything before {@code offset}. */
+  static String pull(int opaque, int queue, long offset) {
+    return new Header(11)
+        .with("queueId", queue)
+        .with("maxMsgBytes", 256 * 1024)
+        .with("maxMsgNums", PULL_BATCH)
+        .with("sysFlag", offset > 0 ? PULL_MAY_WAIT | PULL_COMMITS : PULL_MAY_WAIT)
+        .with("suspendTimeoutMillis", 15_000)
+        .with("commitOffset", offset)
+        .with("bname", BROKER)
+        .with("topic", TOPIC)
+        .with("queueOffset", offset)
+        .with("expressionType", "TAG")
+        .with("subVersion", SUBSCRIPTION_VERSION)
+        .with("consumerGroup", CONSUMER_GROUP)
+        .end(opaque);
+  }
+
+  static String createTopic(int opaque, int queues) {
+    return new Header(17)
+        .with("readQueueNums", queues)
+        .with("perm", 6)
+        .with("writeQueueNums", queues)
+        .with("topicFilterType", "SINGLE_TAG")
+        .with("topic", TOPIC)
+        .with("attributes", "")
+        .with("force", false)
+        .with("defaultTopic", "TBW102")
+        .with("order", false)
+        .with("topicSysFlag", 0)
+        .end(opaque);
+  }
+
+  static String maxOffset(int opaque, int queue) {
+    return new Header(30)
+        .with("queueId", queue)
+        .with("committed", true)
+        .with("bname", BROKER)
+        .with("topic", TOPIC)
+        .end(opaque);
+  }
+
+  static String heartbeat(int opaque) {
+    return new Header(34).end(opaque);
+  }
+
+  static String heartbeatBody(int client) {
+    return """
+        {"clientID":"127.0.0.1@bench#%s","consumerDataSet":[{\
+        "consumeFromWhere":"CONSUME_FROM_FIRST_OFFSET","consumeType":"CONSUME_PASSIVELY",\
+        "groupName":"%s","messageModel":"CLUSTERING","subscriptionDataSet":[{\
+        "classFilterMode":false,"codeSet":[],"expressionType":"TAG","subString":"*",\
+        "subVersion":%s,"tagsSet":[],"topic":"%s"}],"unitMode":false}],"heartbeatFingerprint":0,\
+        "producerDataSet":[{"groupName":"CLIENT_INNER_PRODUCER"}],"withoutSub":false}\
+        """
+        .formatted(client, CONSUMER_GROUP, SUBSCRIPTION_VERSION, TOPIC);
+  }
+
+  /** A frame, up to where its body starts. */
+  static byte[] frameHead(String header, int bodyBytes) {
+    return ByteBuffer.allocate(PREFIX_BYTES + header.length())
+        .putInt(Integer.BYTES + header.length() + bodyBytes)
+        .putInt(header.length()) // a top byte of 0 means JSON
+        .put(header.getBytes(UTF_8))
+        .array();
+  }
+
+  static void putFrame(ByteBuffer out, String header, String body) {
+    out.put(frameHead(header, body.length())).put(body.getBytes(UTF_8));
+  }
+
+  private static final class Header {
+    private final StringBuilder json = new StringBuilder(512);
+    private String separator = "";
+
+    Header(int code) {
+      json.append("{\"code\":").append(code).append(",\"extFields\":{");
+    }
+
+    Header with(String name, Object value) {
+      json.append(separator).append('"').append(name).append("\":\"").append(value).append('"');
+      separator = ",";
+      return this;
+    }
+
+    String end(int opaque) {
+      return json.append("},\"flag\":0,\"language\":\"JAVA\",\"opaque\":")
+          .append(opaque)
+          .append(",\"serializeTypeCurrentRPC\":\"JSON\",\"version\":513}")
+          .toString();
+    }
+  }
+}

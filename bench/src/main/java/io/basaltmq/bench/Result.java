@@ -1,0 +1,54 @@
+package io.basaltmq.bench;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * One product's figures for one workload.
+ *
+ * @param notes whatever a reader must know to judge the figures
+ */
+record Result(Tally tally, Meter.Reading reading, List<String> notes) {
+
+  Result {
+    if (tally.messages() == 0) {
+      throw new BenchFailure("No request succeeded: %s", tally.describeRefusals());
+    }
+    notes = List.copyOf(notes);
+  }
+
+  /** Reads everything back first, and adds the refusals of every phase to the notes. */
+  static Result audited(
+      Audit audit, Tally preparation, Tally measured, Meter.Reading reading, List<String> notes) {
+    var readBack = new Tally("the read-back");
+    long verified = audit.readBack(readBack);
+    List<String> all = new ArrayList<>(notes);
+    all.add(String.format(Locale.ROOT, "all %,d acknowledged messages read back intact", verified));
+    for (Tally phase : List.of(preparation, measured, readBack)) {
+      all.addAll(phase.describeRefusals());
+    }
+    return new Result(measured, reading, all);
+  }
+
+  double seconds() {
+    return reading.elapsed().toNanos() / 1e9;
+  }
+
+  double messagesPerSecond() {
+    return tally.messages() / seconds();
+  }
+
+  double brokerMicros() {
+    return microsPerMessage(reading.brokerCpu());
+  }
+
+  double generatorMicros() {
+    return microsPerMessage(reading.generatorCpu());
+  }
+
+  private double microsPerMessage(Duration cpu) {
+    return cpu.toNanos() / 1e3 / tally.messages();
+  }
+}

@@ -1,0 +1,22 @@
+/**
+ * Measures BasaltMQ and stock RocketMQ from outside, through a socket. Knows neither product's
+ * classes, so a fault in our codecs cannot cancel itself out here.
+ *
+ * <ul>
+ *   <li>A run: {@link Main} reads {@link Options}, has {@link Trial} run each {@link Workload} on a
+ *       fresh broker of each product, and prints a {@link Report}. Start at {@link SendWorkload}.
+ *   <li>The load: a {@link Sender} and a {@link Puller} put {@link Traffic} through a {@link
+ *       Pipeline}, all on the main thread, with no allocation per timed message.
+ *   <li>The bytes: {@link Requests} and {@link SendFrames} go out, a {@link Reply} comes in.
+ *   <li>The proof: the {@link Ledger} remembers each acknowledgement, and {@link RecordCheck} holds
+ *       what is read against it and against {@link Messages}.
+ *   <li>The instruments: {@link Warmup}, {@link Meter}, {@link Tally} and {@link DiskBudget}.
+ * </ul>
+ *
+ * <p>Invariant: no {@link Result} exists for a broker that lost, moved or changed a message that it
+ * acknowledged.
+ */
+@NullMarked
+package io.basaltmq.bench;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package io.basaltmq.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OptionsTest {
+
+  @Test
+  void aProductsOwnSettingsAndFlagsComeLast() {
+    List<Contender> contenders =
+        parse(
+                "--products=stock,basalt",
+                "--set=a=1",
+                "--stock-set=a=2",
+                "--jvm",
+                "-Da=1,2 -Db",
+                "--stock-jvm=-Dc")
+            .contenders();
+
+    assertThat(contenders).extracting(Contender::name).containsExactly("stock", "basalt");
+    assertThat(contenders.get(0).settings()).isEqualTo(Map.of("a", "2"));
+    assertThat(contenders.get(0).jvmFlags())
+        .contains("-XX:+UseG1GC")
+        .endsWith("-Da=1,2", "-Db", "-Dc");
+    assertThat(contenders.get(1).settings()).isEqualTo(Map.of("a", "1"));
+    assertThat(contenders.get(1).jvmFlags()).containsExactly("-Da=1,2", "-Db");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--duration=0, --duration must be from 1",
+    "--in-flight=5000, --in-flight must be from 1 to 4096",
+    "--disk=4, does not fit in --disk 4",
+    "--set=storePathCommitLog=elsewhere, sets storePathCommitLog itself",
+    "--stock-set=listenPort=1, sets listenPort itself"
+  })
+  void refusesWhatCannotRun(String argument, String complaint) {
+    Options options = parse(argument);
+    assertThatThrownBy(
+            () -> {
+              options.trial();
+              options.contenders();
+              options.workloads();
+            })
+        .hasMessageContaining(complaint);
+  }
+
+  @Test
+  void keepsTheDiskBelowWhereBrokersDelete() {
+    long gib = 1L << 30;
+    var budget = new DiskBudget(20);
+    assertThatCode(() -> budget.requireRoom(64 * gib, 36 * gib)).doesNotThrowAnyException();
+    assertThatThrownBy(() -> budget.requireRoom(66 * gib, 34 * gib))
+        .hasMessageContaining("85% full");
+  }
+
+  private static Options parse(String... arguments) {
+    var options = new Options();
+    Main.parser(options).parseArgs(arguments);
+    return options;
+  }
+}

@@ -1,0 +1,51 @@
+package io.basaltmq.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.basaltmq.harness.Product;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class ReportTest {
+
+  @Test
+  void eachRatioIsAboveOneWhereBasaltIsBetter() {
+    Map<Product, Result> results = new TreeMap<>();
+    results.put(Product.BASALT, result(4000, 20, 3));
+    results.put(Product.STOCK, result(1000, 30, 1));
+
+    assertThat(Report.table("title", results).replaceAll(" +", " ").lines())
+        .contains(
+            " basalt stock advantage",
+            " messages/s 2,000 500 4.00x",
+            " broker CPU, us/message 5.00 30.00 6.00x",
+            " request latency p99, ms 3.00 1.00 0.33x",
+            " refused requests 0 0",
+            " stock: a note");
+  }
+
+  @Test
+  void oneProductHasNoRatios() {
+    assertThat(Report.table("title", Map.of(Product.STOCK, result(1000, 30, 1))))
+        .contains("500")
+        .doesNotContain("advantage", "basalt");
+  }
+
+  @Test
+  void thereIsNoResultWithoutASuccess() {
+    assertThatThrownBy(() -> result(0, 1, 1)).hasMessageContaining("No request succeeded");
+  }
+
+  private static Result result(int messages, int cpuMillis, int latencyMillis) {
+    var tally = new Tally("the test");
+    tally.succeeded(messages, latencyMillis * 1_000_000L);
+    var reading =
+        new Meter.Reading(
+            Duration.ofSeconds(2), Duration.ZERO, Duration.ofMillis(cpuMillis), Duration.ZERO);
+    return new Result(tally, reading, List.of("a note"));
+  }
+}
