@@ -19,7 +19,7 @@
   <modules>
     <module>common</module>
     <module>remoting</module>
-    <module>store-file</module>
+    <module>namesrv</module>
     <module>harness</module>
     <module>bench</module>
   </modules>
