@@ -20,6 +20,7 @@
     <module>common</module>
     <module>remoting</module>
     <module>namesrv</module>
+    <module>cli</module>
     <module>harness</module>
     <module>bench</module>
   </modules>

@@ -1,0 +1,55 @@
+package io.basaltmq.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.basaltmq.cli.server.NameServerCommand;
+import io.basaltmq.cli.server.ShutdownCommand;
+import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.common.lifecycle.StartupException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import picocli.CommandLine;
+
+/** Runs the program that the first argument names. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    var terminal = new Terminal(writer(FileDescriptor.out), writer(FileDescriptor.err));
+    CommandLine program =
+        program(arguments.length == 0 ? "" : arguments[0], terminal)
+            .setOut(terminal.out())
+            .setErr(terminal.err())
+            .setExpandAtFiles(false)
+            .setOverwrittenOptionsAllowed(true)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
+    System.exit(program.execute(Arrays.copyOfRange(arguments, 1, arguments.length)));
+  }
+
+  private static CommandLine program(String name, Terminal terminal) {
+    return switch (name) {
+      case "mqnamesrv" -> new CommandLine(new NameServerCommand(terminal));
+      case "mqshutdown" -> new CommandLine(new ShutdownCommand(terminal));
+      default -> throw new IllegalArgumentException("Run one of the scripts in bin/.");
+    };
+  }
+
+  /** What the user can mend gets a message, and only our own faults get a stack trace. */
+  private static int report(Exception failure, CommandLine command) {
+    if (failure instanceof StartupException || failure instanceof IOException) {
+      command.getErr().println(failure.getMessage());
+    } else {
+      failure.printStackTrace(command.getErr());
+    }
+    return CommandLine.ExitCode.SOFTWARE;
+  }
+
+  /** Not through {@code System.out}, which follows the locale and hides a closed pipe. */
+  private static PrintWriter writer(FileDescriptor stream) {
+    return new PrintWriter(new FileOutputStream(stream), true, UTF_8);
+  }
+}

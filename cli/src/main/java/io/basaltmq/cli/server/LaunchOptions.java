@@ -1,0 +1,64 @@
+package io.basaltmq.cli.server;
+
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.ConfigFile;
+import io.basaltmq.common.config.Setting;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options that both launchers share with RocketMQ's. */
+final class LaunchOptions {
+  @Option(
+      names = {"-c", "--configFile"},
+      paramLabel = "FILE",
+      description = "Read settings from this properties file.")
+  @Nullable Path file;
+
+  @Option(
+      names = {"-p", "--printConfigItem"},
+      description = "Print every setting, and exit.")
+  boolean printAll;
+
+  @Option(
+      names = {"-m", "--printImportantConfig"},
+      description = "Print the main settings, and exit.")
+  boolean printImportant;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Print this help, and exit.")
+  boolean help;
+
+  /** Many start scripts end in {@code autoCreateTopicEnable=true}, which RocketMQ never reads. */
+  @Parameters(hidden = true)
+  List<String> strays = new ArrayList<>();
+
+  List<Setting> fileSettings() {
+    return file == null ? List.of() : ConfigFile.read(file);
+  }
+
+  List<String> warnings(Config config) {
+    return Stream.concat(
+            config.warnings().stream(),
+            strays.stream()
+                .map(
+                    "the argument \"%s\" is ignored, as it is by RocketMQ; settings go in the -c file"
+                        ::formatted))
+        .toList();
+  }
+
+  boolean onlyPrint() {
+    return printAll || printImportant;
+  }
+
+  void print(Config config, Terminal terminal) {
+    warnings(config).forEach(terminal::warn);
+    config.lines(key -> printAll || key.isImportant()).forEach(terminal.out()::println);
+  }
+}

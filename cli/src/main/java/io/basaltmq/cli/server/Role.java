@@ -1,0 +1,26 @@
+package io.basaltmq.cli.server;
+
+import com.google.common.base.Ascii;
+
+/** A kind of server process. */
+enum Role {
+  BROKER("mqbroker"),
+  NAMESRV("mqnamesrv"),
+  STANDALONE("basalt standalone");
+
+  private final String program;
+
+  Role(String program) {
+    this.program = program;
+  }
+
+  String program() {
+    return program;
+  }
+
+  /** Its name in log and pid files, and to {@code mqshutdown}. */
+  @Override
+  public String toString() {
+    return Ascii.toLowerCase(name());
+  }
+}

@@ -1,0 +1,10 @@
+package io.basaltmq.cli.server;
+
+import java.io.PrintWriter;
+
+/** Where a command prints: results to {@code out}, and all else to {@code err}. */
+public record Terminal(PrintWriter out, PrintWriter err) {
+  public void warn(String warning) {
+    err.println("Warning: " + warning);
+  }
+}

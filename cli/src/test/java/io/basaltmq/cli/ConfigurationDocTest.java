@@ -1,0 +1,99 @@
+package io.basaltmq.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.harness.Checkout;
+import io.basaltmq.namesrv.NameServerKeys;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Holds the text around the generated tables of {@code docs/configuration.md}. */
+class ConfigurationDocTest {
+  private static final String REGENERATE =
+      "mvn -pl cli -am test -Dtest=ConfigurationDocTest -Dsurefire.failIfNoSpecifiedTests=false"
+          + " -Ddocs.update";
+
+  private static final String PAGE =
+      """
+      <!-- Generated from the keys' declarations and ConfigurationDocTest. To regenerate:
+           %s -->
+
+      # Configuration
+
+      Settings keep RocketMQ's names, and a file that was written for RocketMQ loads as it is.
+
+      ## Launchers
+
+      `bin/mqbroker` and `bin/mqnamesrv` run in the foreground and print a line with `boot success`
+      once they serve. A start that fails prints its cause and exits with status 1.
+
+      | Option | Meaning |
+      | --- | --- |
+      | `-c FILE` | Read settings from this file. `conf/` has examples. |
+      | `-n ADDRESSES` | The broker's name servers. Wins over `namesrvAddr` in the file. |
+      | `-p` | Print every setting with the value in force, and exit. |
+      | `-m` | Print the main settings, and exit. |
+      | `-h` | Print help, and exit. |
+
+      | Variable | Meaning |
+      | --- | --- |
+      | `NAMESRV_ADDR` | The name servers, where neither `-n` nor the file names any. |
+      | `JAVA_HOME` | The Java to run, 17 or later. Without it, `java` on the `PATH`. |
+      | `JAVA_OPT`, `JAVA_OPT_EXT` | JVM flags, separated by spaces. They win over the launcher's, and the second over the first. |
+      | `ROCKETMQ_SERIALIZE_TYPE` | The header codec that the server writes: `JSON`, the default, or `ROCKETMQ`. Both are always read. |
+
+      The heap may grow to this share of the machine's memory, or of the container's limit. To set
+      it, use `JAVA_OPT_EXT=-Xmx1g`.
+
+      | Server | Share | On 1 GB | At most |
+      | --- | --- | --- | --- |
+      | Broker | 1/4 | 256 MB | 4 GB |
+      | Name server | 1/8 | 128 MB | 2 GB |
+
+      ## Stopping
+
+      SIGTERM stops a server cleanly, with the JVM's status for that signal, 143.
+      `bin/mqshutdown broker`, `namesrv` or `standalone` sends it to every server of that kind, and
+      waits up to a minute for them to end. It exits with 255 if none runs. It finds them by their
+      pid files, so give it the same `-Duser.home` as the servers, if they have one.
+
+      ## Files in the user's home
+
+      | Path | Content |
+      | --- | --- |
+      | `logs/rocketmqlogs/` | `broker.log`, `namesrv.log` and `standalone.log`. Each rolls daily and at 64 MB into `otherdays/`, which keeps 30 days and 256 MB of it. `conf/logback.xml` sets this. |
+      | `.basaltmq/run/` | A pid file for each running server. |
+      | `.basaltmq/store/` | The default store of `bin/basalt standalone`. |
+
+      ## The file
+
+      A file holds Java properties. It may have a byte-order mark, CRLF line ends, spaces around a
+      value and ` # a comment` after one. Booleans and choices may be in any letter case. Of two lines
+      with one key, the later counts.
+
+      | The file has | Result |
+      | --- | --- |
+      | A value that cannot be read | The start stops, with the file, the line and what was expected. |
+      | A key that asks for something BasaltMQ lacks | The start stops, and names it. |
+      | A RocketMQ key that means nothing here | One warning lists all such keys. |
+      | An unknown key | A warning, which suggests the nearest known key. |
+
+      ## Name server keys
+
+      %s\
+      """;
+
+  @Test
+  void thePageMatchesTheKeys() throws IOException {
+    Path page = Checkout.root().resolve("docs/configuration.md");
+    String expected = PAGE.formatted(REGENERATE, NameServerKeys.SCHEMA.markdown());
+    if (Boolean.getBoolean("docs.update")) {
+      Files.writeString(page, expected);
+    }
+    assertThat(Files.readString(page))
+        .withFailMessage("%s is stale. Regenerate it:%n%s", page, REGENERATE)
+        .isEqualTo(expected);
+  }
+}

@@ -1,0 +1,63 @@
+package io.basaltmq.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Checks every class that ships. This module is the one that sees them all. */
+class LayeringTest {
+  private static final String COMMON = "io.basaltmq.common..";
+  private static final String REMOTING = "io.basaltmq.remoting..";
+  private static final String STORE_FILE = "io.basaltmq.store.file..";
+  private static final String STORE_ROCKSDB = "io.basaltmq.store.rocksdb..";
+  private static final String NAMESRV = "io.basaltmq.namesrv..";
+  private static final String BROKER = "io.basaltmq.broker..";
+  private static final String CLI = "io.basaltmq.cli..";
+
+  private static final List<String> ORDER = List.of(COMMON, REMOTING, NAMESRV, CLI);
+
+  private static final JavaClasses SHIPPED =
+      new ClassFileImporter()
+          .withImportOption(place -> !place.contains("/test-classes/"))
+          .withImportOption(place -> !place.contains("/io/basaltmq/harness/"))
+          .importPackages("io.basaltmq");
+
+  static Stream<String> modules() {
+    return ORDER.stream();
+  }
+
+  @ParameterizedTest
+  @MethodSource("modules")
+  void aModuleUsesNoLaterOneNorRocketMq(String module) {
+    Stream<String> later = ORDER.stream().skip(ORDER.indexOf(module) + 1);
+    Stream<String> neverShipped = Stream.of("io.basaltmq.harness..", "org.apache.rocketmq..");
+    forbid(module, Stream.concat(later, neverShipped).toArray(String[]::new));
+  }
+
+  @Test
+  void everyClassIsInAModuleOfTheOrder() {
+    classes().should().resideInAnyPackage(ORDER.toArray(String[]::new)).check(SHIPPED);
+  }
+
+  @Test
+  void theNameServerKnowsNoStore() {
+    forbid(NAMESRV, STORE_FILE, STORE_ROCKSDB, BROKER);
+  }
+
+  private static void forbid(String module, String... packages) {
+    noClasses()
+        .that()
+        .resideInAPackage(module)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages)
+        .check(SHIPPED);
+  }
+}

@@ -1,0 +1,64 @@
+package io.basaltmq.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.harness.Checkout;
+import io.basaltmq.harness.ChildProcess;
+import io.basaltmq.harness.Ports;
+import io.basaltmq.harness.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class ReleaseIT {
+  @AutoClose private static final Shell shell = new Shell();
+  private static Path release;
+
+  @BeforeAll
+  static void unpack() throws IOException {
+    String name = System.getProperty("release.name");
+    Path archive = Checkout.root().resolve("cli/target/" + name + ".tar.gz");
+    Path target = Files.createDirectory(shell.home().resolve("some place"));
+    var tar = new ProcessBuilder("tar", "xzf", archive.toString(), "-C", target.toString());
+    assertThat(ChildProcess.start(tar, shell.home().resolve("tar.txt")).awaitExit()).isZero();
+    release = target.resolve(name);
+  }
+
+  @Test
+  void runsThroughASymlinkFromAPathWithASpace() throws IOException {
+    Path script = shell.home().relativize(release.resolve("bin/mqnamesrv"));
+    Path link = Files.createSymbolicLink(shell.home().resolve("link"), script);
+
+    ChildProcess server = shell.start(link.toString(), "-c", shell.config(Ports.reserve()));
+    server.awaitOutput(Server.READY);
+
+    assertThat(shell.run(release.resolve("bin/mqshutdown").toString(), "namesrv").status())
+        .isZero();
+    assertThat(server.output()).hasLineCount(1);
+  }
+
+  @Test
+  void holdsItsLicenceAndNoClassOfRocketMqsOrOfTheTests() throws IOException {
+    assertThat(release.toFile().list()).containsExactlyInAnyOrder("bin", "conf", "lib", "LICENSE");
+    List<Path> jars;
+    try (Stream<Path> files = Files.list(release.resolve("lib"))) {
+      jars = files.toList();
+    }
+    assertThat(jars).isNotEmpty();
+    for (Path jar : jars) {
+      try (var zip = new ZipFile(jar.toFile())) {
+        assertThat(zip.stream().map(ZipEntry::getName))
+            .as("%s", jar)
+            .noneMatch(entry -> entry.contains("rocketmq"))
+            .noneMatch(entry -> entry.startsWith("io/basaltmq/harness/"));
+      }
+    }
+  }
+}
