@@ -61,7 +61,7 @@ final class Options {
       names = "--max-warmup",
       paramLabel = "SECONDS",
       description = "The longest wait for a quiet JIT (default: ${DEFAULT-VALUE})")
-  int warmupSecondsMax = 90;
+  int warmupSecondsMax = 120;
 
   @Option(
       names = "--connections",
@@ -86,26 +86,19 @@ final class Options {
 
   @Option(
       names = "--jvm",
-      split = "\\s+",
-      splitSynopsisLabel = " ",
+      split = " ",
       paramLabel = "FLAG",
       description = "JVM flags for both brokers")
   List<String> flags = new ArrayList<>();
 
   @Option(
       names = "--basalt-jvm",
-      split = "\\s+",
-      splitSynopsisLabel = " ",
+      split = " ",
       paramLabel = "FLAG",
       description = "For BasaltMQ only")
   List<String> basaltFlags = new ArrayList<>();
 
-  @Option(
-      names = "--stock-jvm",
-      split = "\\s+",
-      splitSynopsisLabel = " ",
-      paramLabel = "FLAG",
-      description = "For stock only")
+  @Option(names = "--stock-jvm", split = " ", paramLabel = "FLAG", description = "For stock only")
   List<String> stockFlags = new ArrayList<>();
 
   @Option(

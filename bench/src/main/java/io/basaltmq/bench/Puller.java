@@ -13,7 +13,6 @@ final class Puller {
   private final Pipeline pipeline;
   private final Admin admin;
   private final RecordCheck check;
-  private long heartbeatDueNanos = System.nanoTime();
 
   Puller(Pipeline pipeline, Admin admin, RecordCheck check) {
     this.pipeline = pipeline;
@@ -25,10 +24,7 @@ final class Puller {
   void read(long[] from, long[] to, RecordCheck.Depth depth, Tally tally) {
     var pulls = new Pulls(from, to, depth, tally);
     while (!pulls.isDone()) {
-      if (System.nanoTime() - heartbeatDueNanos >= 0) {
-        admin.heartbeat();
-        heartbeatDueNanos = System.nanoTime() + HEARTBEAT_PERIOD.toNanos();
-      }
+      admin.heartbeat();
       pipeline.run(pulls, HEARTBEAT_PERIOD);
     }
   }

@@ -3,7 +3,10 @@ package io.basaltmq.bench;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A view of one frame from the broker. Valid until the next frame is wrapped. */
@@ -35,6 +38,19 @@ final class Reply {
   private static final Field[] FIELDS = Field.values();
   private static final int RESPONSE_FLAG = 1;
   private static final int ABSENT = -1;
+  private static final long COLONS = 0x3A3A_3A3A_3A3A_3A3AL;
+  private static final long LOW_BITS = 0x7F7F_7F7F_7F7F_7F7FL;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** Bit sets of indexes into {@link #FIELDS}, which rule out most keys at a glance. */
+  private static final int[] FIELDS_BY_LAST_LETTER = new int[256];
+
+  static {
+    for (Field field : FIELDS) {
+      FIELDS_BY_LAST_LETTER[field.key.charAt(field.key.length() - 1)] |= 1 << field.ordinal();
+    }
+  }
 
   private final ByteBuffer body;
   private final int[] valueAt = new int[FIELDS.length];
@@ -53,8 +69,8 @@ final class Reply {
     if (headerBytes < 0 || headerBytes > body.remaining()) {
       throw new BenchFailure("Expected a JSON header, but codec and length are %08x.", headerBytes);
     }
-    if (headerBytes > header.length) {
-      header = new byte[headerBytes];
+    if (headerBytes + Long.BYTES > header.length) {
+      header = new byte[headerBytes + Long.BYTES];
     }
     body.get(header, 0, headerBytes);
     findValues();
@@ -114,15 +130,25 @@ final class Reply {
   /** Quotes within a string are escaped, so a quoted name before a colon is always a key. */
   private void findValues() {
     Arrays.fill(valueAt, ABSENT);
-    for (int at = 2; at < headerBytes; at++) {
-      if (header[at] == ':') {
-        noteKeyBefore(at);
+    for (int word = 0; word < headerBytes; word += Long.BYTES) {
+      for (long colons = colonsIn(word); colons != 0; colons &= colons - 1) {
+        int at = word + Long.numberOfTrailingZeros(colons) / Byte.SIZE;
+        if (at >= 2 && at < headerBytes) {
+          noteKeyBefore(at);
+        }
       }
     }
   }
 
+  /** The top bit of each byte that is a colon. Eight at a time, to spare the CPU. */
+  private long colonsIn(int word) {
+    long zeroAtColons = (long) WORDS.get(header, word) ^ COLONS;
+    return ~(((zeroAtColons & LOW_BITS) + LOW_BITS) | zeroAtColons | LOW_BITS);
+  }
+
   private void noteKeyBefore(int colon) {
-    for (int i = 0; i < FIELDS.length; i++) {
+    for (int rest = FIELDS_BY_LAST_LETTER[header[colon - 2] & 0xFF]; rest != 0; rest &= rest - 1) {
+      int i = Integer.numberOfTrailingZeros(rest);
       byte[] key = FIELDS[i].quoted;
       int from = colon - key.length;
       if (from >= 0

@@ -23,10 +23,11 @@ record SendWorkload(Duration duration, int connections, int inFlightEach) implem
             .run(
                 time -> {
                   sender.sendFor(time, sender.room() - reserved, preparation);
+                  // Leaves no work over for the measurement. At every step, since a request that
+                  // is new to the broker after the warm-up would undo its compiled code.
+                  rig.audit().awaitReadable();
                   return sender.room() > reserved;
                 });
-    // Work that was put off belongs to the phase whose messages caused it.
-    rig.audit().awaitReadable();
 
     var measured = new Tally("the measurement");
     Meter.Reading reading =
