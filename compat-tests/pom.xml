@@ -1,0 +1,159 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.basaltmq</groupId>
+    <artifactId>basaltmq-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>basaltmq-compat-tests</artifactId>
+  <description>Black-box tests of bin/ with RocketMQ's own clients. Never ships.</description>
+
+  <properties>
+    <compat.product>BASALT</compat.product>
+    <compat.home>${project.build.directory}/client-home</compat.home>
+    <old-client.version>4.9.8</old-client.version>
+    <old-client.test>io/basaltmq/compat/client/*IT</old-client.test>
+    <old-client.skip>${skipITs}</old-client.skip>
+    <jar.skipIfEmpty>true</jar.skipIfEmpty>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <!-- The client runs on the versions that it was released with, not on ours. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>32.0.1-jre</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <profiles>
+    <!-- Runs the same tests against Apache RocketMQ's servers. -->
+    <profile>
+      <id>stock</id>
+      <properties>
+        <compat.product>STOCK</compat.product>
+      </properties>
+    </profile>
+
+    <!-- The tests cannot even compile without the client, which a quick build does not fetch. -->
+    <profile>
+      <id>without-clients</id>
+      <activation>
+        <property>
+          <name>skipTests</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+
+    <!-- -Dit.test picks tests for the current client. For the old one, use -Dold-client.test. -->
+    <profile>
+      <id>chosen-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <old-client.skip>true</old-client.skip>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>with-clients</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.basaltmq</groupId>
+          <artifactId>basaltmq-harness</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-tools</artifactId>
+          <version>${rocketmq.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+              <systemPropertyVariables>
+                <compat.product>${compat.product}</compat.product>
+                <!-- The clients keep logs and offsets under the user's home. -->
+                <user.home>${compat.home}</user.home>
+                <rocketmq.log.level>warn</rocketmq.log.level>
+                <rocketmq.client.logLevel>WARN</rocketmq.client.logLevel>
+                <!-- Within a test, only the broker's notice can then start a rebalance. -->
+                <rocketmq.client.rebalance.waitInterval>600000</rocketmq.client.rebalance.waitInterval>
+                <rocketmq.client.rebalance.minInterval>100</rocketmq.client.rebalance.minInterval>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <id>current-client</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <systemPropertyVariables>
+                    <compat.client>${rocketmq.version}</compat.client>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+              <!-- The same class files, with the old client in the place of the current one. -->
+              <execution>
+                <id>old-client</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <skipITs>${old-client.skip}</skipITs>
+                  <test>${old-client.test}</test>
+                  <reportNameSuffix>${old-client.version}</reportNameSuffix>
+                  <classpathDependencyExcludes>
+                    <exclude>org.apache.rocketmq:*</exclude>
+                    <exclude>com.alibaba:*</exclude>
+                    <exclude>io.netty:*</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.apache.rocketmq</groupId>
+                      <artifactId>rocketmq-client</artifactId>
+                      <version>${old-client.version}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                  <systemPropertyVariables>
+                    <compat.client>${old-client.version}</compat.client>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+              <execution>
+                <id>verdict</id>
+                <goals>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
+</project>

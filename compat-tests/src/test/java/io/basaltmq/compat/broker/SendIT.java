@@ -1,0 +1,148 @@
+package io.basaltmq.compat.broker;
+
+import static io.basaltmq.compat.support.Messages.bodies;
+import static io.basaltmq.compat.support.Messages.body;
+import static io.basaltmq.compat.support.Messages.message;
+import static io.basaltmq.compat.support.Messages.numbered;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.compat.support.BrokerApi;
+import io.basaltmq.compat.support.Differs;
+import io.basaltmq.compat.support.Frame;
+import io.basaltmq.compat.support.Requests;
+import io.basaltmq.compat.support.Rig;
+import io.basaltmq.compat.support.Wire;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.rocketmq.common.UtilAll;
+import org.apache.rocketmq.common.compression.CompressionType;
+import org.apache.rocketmq.common.message.MessageExt;
+import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.common.sysflag.MessageSysFlag;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.apache.rocketmq.remoting.protocol.SerializeType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SendIT {
+  @RegisterExtension final Rig rig = new Rig();
+
+  @ParameterizedTest
+  @EnumSource
+  void everySendCodeIsReadInEitherCodec(SerializeType codec) {
+    MessageQueue queue = rig.queue();
+    BrokerApi broker = rig.broker();
+
+    Frame first = broker.call(Requests.send(queue, "10").codec(codec)).ok();
+    Frame batch = broker.call(Requests.sendBatch(queue, numbered("320", 2)).codec(codec)).ok();
+    Frame last = broker.call(Requests.sendV2(queue, "310").codec(codec)).ok();
+
+    assertThat(List.of(first, batch, last))
+        .map(reply -> reply.number("queueOffset"))
+        .containsExactly(0L, 1L, 3L);
+    broker.awaitEnd(queue, 4);
+    assertThat(bodies(broker.call(Requests.pull(queue, 0).codec(codec)).ok().messages()))
+        .containsExactly("10", "320-0", "320-1", "310");
+  }
+
+  @Test
+  void aOneWaySendGetsNoReplyAndCountsThoughItsSenderCloses() {
+    MessageQueue queue = rig.queue();
+    Wire sender = rig.connect();
+
+    int oneWay = sender.send(Requests.send(queue, "first").oneWay());
+    rig.broker().awaitEnd(queue, 1);
+    sender.call(Requests.send(queue, "second")).ok();
+    sender.send(Requests.send(queue, "third").oneWay());
+    sender.close();
+
+    assertThat(sender.hasReplyTo(oneWay)).isFalse();
+    assertThat(bodies(rig.broker().read(queue, 3))).containsExactly("first", "second", "third");
+  }
+
+  @Test
+  void framesMayBeCutAnywhere() {
+    MessageQueue queue = rig.queue();
+    Wire wire = rig.connect();
+    var stream = new ByteArrayOutputStream();
+    List<String> sent = numbered("cut", 20);
+    for (int i = 0; i < sent.size(); i++) {
+      SerializeType codec = i % 2 == 0 ? SerializeType.JSON : SerializeType.ROCKETMQ;
+      stream.writeBytes(Requests.sendV2(queue, sent.get(i)).codec(codec).encode(i));
+    }
+
+    var random = new Random(7);
+    byte[] bytes = stream.toByteArray();
+    for (int from = 0, to; from < bytes.length; from = to) {
+      to = Math.min(bytes.length, from + 1 + random.nextInt(9));
+      wire.write(Arrays.copyOfRange(bytes, from, to));
+    }
+
+    List<String> stored = bodies(rig.broker().read(queue, sent.size()));
+    for (int i = 0; i < sent.size(); i++) {
+      assertThat(stored.get((int) wire.replyTo(i).ok().number("queueOffset")))
+          .isEqualTo(sent.get(i));
+    }
+  }
+
+  @Test
+  void aMissingUniqueKeyIsAddedAndAPopHandleIsStripped() {
+    MessageQueue queue = rig.queue();
+
+    rig.broker().send(queue, "resent", Map.of("POP_CK", "0 1 2 3 0 broker-a 0 0"));
+    rig.broker().send(queue, "plain");
+
+    List<MessageExt> stored = rig.broker().read(queue);
+    assertThat(stored)
+        .map(m -> m.getProperty("UNIQ_KEY"))
+        .doesNotContainNull()
+        .doesNotHaveDuplicates();
+    assertThat(stored.get(0).getProperties()).doesNotContainKey("POP_CK");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"LZ4", "ZSTD"})
+  void theKindOfCompressionIsKept(CompressionType type) throws Exception {
+    MessageQueue queue = rig.queue();
+    String text = "compressible ".repeat(10_000);
+
+    rig.clients()
+        .producer(null, p -> p.setCompressType(type))
+        .send(message(queue.getTopic(), text));
+
+    MessageExt stored = rig.broker().read(queue, 1).get(0);
+    assertThat(MessageSysFlag.getCompressionType(stored.getSysFlag())).isEqualTo(type);
+    assertThat(body(stored)).isEqualTo(text);
+  }
+
+  @Test
+  void theSecondPortServesAllButPulls() {
+    MessageQueue queue = rig.queue();
+    var vip = new BrokerApi(rig.own(Wire.connect(rig.cluster().broker().port() - 2)));
+
+    assertThat(vip.send(queue, "vip")).isZero();
+
+    assertThat(vip.maxOffset(queue)).isEqualTo(1);
+    vip.call(Requests.pull(queue, 0)).expect(ResponseCode.REQUEST_CODE_NOT_SUPPORTED);
+  }
+
+  @Test
+  @Differs("Stock writes this checksum only with enabledAppendPropCRC=true.")
+  void everyRecordEndsInAChecksumOfAllBeforeIt() {
+    MessageQueue queue = rig.queue();
+    rig.broker().send(queue, "checked", Map.of("TAGS", "tag"));
+
+    byte[] stored = rig.broker().call(Requests.pull(queue, 0)).ok().body();
+
+    int covered = stored.length - 20;
+    var digits = new StringBuilder("%010d".formatted(UtilAll.crc32(stored, 0, covered)));
+    assertThat(new String(stored, covered, 20, US_ASCII))
+        .isEqualTo("__CRC32#\1" + digits.reverse() + "\2");
+  }
+}
