@@ -11,14 +11,25 @@ final class Meter {
    * @param elapsed the load alone
    * @param settling the wait afterwards for work that the broker had put off
    * @param brokerCpu user and system time of all its threads, over both
+   * @param compilerCpu the part of that which went to its JIT
    */
-  record Reading(Duration elapsed, Duration settling, Duration brokerCpu, Duration generatorCpu) {}
+  record Reading(
+      Duration elapsed,
+      Duration settling,
+      Duration brokerCpu,
+      Duration compilerCpu,
+      Duration generatorCpu) {}
 
   private final Supplier<Duration> brokerCpu;
+  private final Supplier<Duration> compilerCpu;
   private final Supplier<Duration> generatorCpu;
 
-  Meter(Supplier<Duration> brokerCpu, Supplier<Duration> generatorCpu) {
+  Meter(
+      Supplier<Duration> brokerCpu,
+      Supplier<Duration> compilerCpu,
+      Supplier<Duration> generatorCpu) {
     this.brokerCpu = brokerCpu;
+    this.compilerCpu = compilerCpu;
     this.generatorCpu = generatorCpu;
   }
 
@@ -27,6 +38,7 @@ final class Meter {
   }
 
   Reading measure(Runnable load, Runnable settle) {
+    Duration compilerBefore = compilerCpu.get();
     Duration brokerBefore = brokerCpu.get();
     Duration generatorBefore = generatorCpu.get();
     long start = System.nanoTime();
@@ -36,6 +48,7 @@ final class Meter {
     settle.run();
     Duration settling = Duration.ofNanos(System.nanoTime() - end);
     Duration broker = brokerCpu.get().minus(brokerBefore);
-    return new Reading(Duration.ofNanos(end - start), settling, broker, generator);
+    Duration compiler = compilerCpu.get().minus(compilerBefore);
+    return new Reading(Duration.ofNanos(end - start), settling, broker, compiler, generator);
   }
 }

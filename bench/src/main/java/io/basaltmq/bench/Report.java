@@ -20,6 +20,7 @@ final class Report {
       List.of(
           new Row("messages/s", "%,.0f", Ratio.HIGHER_IS_BETTER, Result::messagesPerSecond),
           new Row("broker CPU, us/message", "%.2f", Ratio.LOWER_IS_BETTER, Result::brokerMicros),
+          new Row("  of which JIT", "%.2f", Ratio.NONE, Result::compilerMicros),
           latency("p50", 50),
           latency("p99", 99),
           latency("p99.9", 99.9),

@@ -44,6 +44,10 @@ record Result(Tally tally, Meter.Reading reading, List<String> notes) {
     return microsPerMessage(reading.brokerCpu());
   }
 
+  double compilerMicros() {
+    return microsPerMessage(reading.compilerCpu());
+  }
+
   double generatorMicros() {
     return microsPerMessage(reading.generatorCpu());
   }

@@ -31,13 +31,14 @@ record Trial(
     var ledger = new Ledger(Workload.QUEUES, disk.messages());
     var frames = new SendFrames(Workload.QUEUES, messages, InstantSource.system());
     var puller = new Puller(pipeline, admin, new RecordCheck(ledger, messages));
+    CompilerCpu compilerCpu = CompilerCpu.of(broker.pid());
     return new Rig(
         new Sender(pipeline, frames, ledger, disk.messages()),
         puller,
         ledger,
         new Audit(admin, puller, ledger, PATIENCE),
-        new Warmup(CompilerCpu.of(broker.pid()), broker::cpuTime, warmupMax),
-        new Meter(broker::cpuTime, Trial::ownCpuTime));
+        new Warmup(compilerCpu, broker::cpuTime, warmupMax),
+        new Meter(broker::cpuTime, compilerCpu, Trial::ownCpuTime));
   }
 
   private static Duration ownCpuTime() {

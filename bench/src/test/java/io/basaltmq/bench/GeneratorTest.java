@@ -48,7 +48,7 @@ class GeneratorTest {
                 () -> Duration.ZERO,
                 () -> Duration.ofSeconds(ticks.incrementAndGet()),
                 Duration.ofSeconds(1)),
-            new Meter(() -> Duration.ZERO, () -> Duration.ZERO));
+            new Meter(() -> Duration.ZERO, () -> Duration.ZERO, () -> Duration.ZERO));
   }
 
   @AfterEach

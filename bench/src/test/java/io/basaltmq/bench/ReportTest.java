@@ -23,6 +23,7 @@ class ReportTest {
             " basalt stock advantage",
             " messages/s 2,000 500 4.00x",
             " broker CPU, us/message 5.00 30.00 6.00x",
+            " of which JIT 0.50 2.00",
             " request latency p99, ms 3.00 1.00 0.33x",
             " refused requests 0 0",
             " stock: a note");
@@ -45,7 +46,11 @@ class ReportTest {
     tally.succeeded(messages, latencyMillis * 1_000_000L);
     var reading =
         new Meter.Reading(
-            Duration.ofSeconds(2), Duration.ZERO, Duration.ofMillis(cpuMillis), Duration.ZERO);
+            Duration.ofSeconds(2),
+            Duration.ZERO,
+            Duration.ofMillis(cpuMillis),
+            Duration.ofMillis(2),
+            Duration.ZERO);
     return new Result(tally, reading, List.of("a note"));
   }
 }
