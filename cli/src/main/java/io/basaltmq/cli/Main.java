@@ -2,6 +2,8 @@ package io.basaltmq.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.cli.client.ConsumeCommand;
+import io.basaltmq.cli.client.SendCommand;
 import io.basaltmq.cli.server.NameServerCommand;
 import io.basaltmq.cli.server.ShutdownCommand;
 import io.basaltmq.cli.server.Terminal;
@@ -12,9 +14,20 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** Runs the program that the first argument names. */
 public final class Main {
+  @Command(name = "basalt", description = "Tries BasaltMQ with no set-up and no code.")
+  static final class Basalt {
+    @Option(
+        names = {"-h", "--help"},
+        usageHelp = true,
+        description = "Print this help, and exit. Each command has its own.")
+    boolean help;
+  }
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -34,6 +47,10 @@ public final class Main {
     return switch (name) {
       case "mqnamesrv" -> new CommandLine(new NameServerCommand(terminal));
       case "mqshutdown" -> new CommandLine(new ShutdownCommand(terminal));
+      case "basalt" ->
+          new CommandLine(new Basalt())
+              .addSubcommand(new SendCommand(terminal, System.in))
+              .addSubcommand(new ConsumeCommand(terminal));
       default -> throw new IllegalArgumentException("Run one of the scripts in bin/.");
     };
   }

@@ -1,0 +1,139 @@
+package io.basaltmq.cli.client;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.SysFlag;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a topic's queues from where a consumer group left off, and moves the group along. */
+final class GroupReader {
+  private static final int BATCH_MAX = 32;
+
+  /** The bit of a pull's {@code sysFlag} that spares it a heartbeat. */
+  private static final int CARRIES_SUBSCRIPTION = 4;
+
+  /** A message, with its body made {@link Printable}. */
+  record Message(Queue queue, long offset, String body) {}
+
+  @FunctionalInterface
+  interface Sink {
+    void accept(Message message) throws IOException;
+  }
+
+  private record Position(String consumerGroup, String topic, int queueId) {}
+
+  private record Commit(String consumerGroup, String topic, int queueId, long commitOffset) {}
+
+  private record Offset(long offset) {}
+
+  private record Pulled(long nextBeginOffset) {}
+
+  private final Session session;
+  private final String topic;
+  private final String group;
+  private final Map<Queue, Long> offsets = new HashMap<>();
+
+  GroupReader(Session session, String topic, String group) {
+    this.session = session;
+    this.topic = topic;
+    this.group = group;
+  }
+
+  /** Reads to the queue's end, or up to the limit, and returns how many messages that was. */
+  @CanIgnoreReturnValue
+  long drain(Queue queue, long limit, Sink sink) throws IOException {
+    Long known = offsets.get(queue);
+    long offset = known == null ? committed(queue) : known;
+    long count = 0;
+    while (count < limit) {
+      Command reply = pull(queue, offset, (int) Math.min(BATCH_MAX, limit - count));
+      for (Message message : messages(queue, reply.body())) {
+        sink.accept(message);
+        count++;
+      }
+      long next = reply.header(Pulled.class).nextBeginOffset();
+      if (next == offset) {
+        break;
+      }
+      // Only now: a message that was not handed on is read again.
+      session.call(
+          queue,
+          Command.of(RequestCode.UPDATE_CONSUMER_OFFSET)
+              .withHeader(new Commit(group, topic, queue.id(), next)));
+      offset = next;
+    }
+    offsets.put(queue, offset);
+    return count;
+  }
+
+  /** A new group asks for offset 0, and is moved to the oldest message by the first pull. */
+  private long committed(Queue queue) throws IOException {
+    Command request =
+        Command.of(RequestCode.QUERY_CONSUMER_OFFSET)
+            .withHeader(new Position(group, topic, queue.id()));
+    Command reply = session.call(queue, request, ResponseCode.QUERY_NOT_FOUND);
+    return reply.code() == ResponseCode.SUCCESS ? reply.header(Offset.class).offset() : 0;
+  }
+
+  private Command pull(Queue queue, long offset, int count) throws IOException {
+    Map<String, Object> header =
+        Map.of(
+            "consumerGroup",
+            group,
+            "topic",
+            topic,
+            "queueId",
+            queue.id(),
+            "queueOffset",
+            offset,
+            "maxMsgNums",
+            count,
+            "sysFlag",
+            CARRIES_SUBSCRIPTION,
+            "subscription",
+            "*",
+            "subVersion",
+            0,
+            "commitOffset",
+            0,
+            "suspendTimeoutMillis",
+            0);
+    return session.call(
+        queue,
+        Command.of(RequestCode.PULL).withHeader(header),
+        ResponseCode.PULL_NOT_FOUND,
+        ResponseCode.PULL_RETRY_IMMEDIATELY,
+        ResponseCode.PULL_OFFSET_MOVED);
+  }
+
+  private static List<Message> messages(Queue queue, byte[] records) throws IOException {
+    List<Message> messages = new ArrayList<>();
+    var record = new MessageRecord();
+    for (int at = 0; at < records.length; at += record.size()) {
+      if (!isFramed(record.at(ByteBuffer.wrap(records), at))) {
+        throw new IOException("Broker " + queue.brokerName() + " sent a malformed message.");
+      }
+      boolean compressed = (record.sysFlag() & SysFlag.COMPRESSED) != 0;
+      messages.add(
+          new Message(queue, record.queueOffset(), Printable.body(record.body(), compressed)));
+    }
+    return messages;
+  }
+
+  private static boolean isFramed(MessageRecord record) {
+    try {
+      return record.isFramed(record.logOffset());
+    } catch (IndexOutOfBoundsException cutShort) {
+      return false;
+    }
+  }
+}

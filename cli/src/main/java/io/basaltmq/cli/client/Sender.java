@@ -1,0 +1,98 @@
+package io.basaltmq.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Names;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.route.Permission;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Sends to one topic, which the first message creates if the broker allows that. */
+final class Sender {
+  private static final String GROUP = "basalt-cli";
+  private static final int NEW_TOPIC_QUEUES = 4;
+
+  record Receipt(String msgId, long queueOffset) {}
+
+  private record SendHeader(
+      String producerGroup,
+      String topic,
+      String defaultTopic,
+      int defaultTopicQueueNums,
+      int queueId,
+      int sysFlag,
+      long bornTimestamp,
+      int flag,
+      String properties) {}
+
+  private final Session session;
+  private final String topic;
+  private final InstantSource clock;
+
+  Sender(Session session, String topic, InstantSource clock) {
+    this.session = session;
+    this.topic = topic;
+    this.clock = clock;
+  }
+
+  /** The queues that take messages. There is at least one. */
+  List<Queue> queues() throws IOException {
+    Optional<List<Queue>> existing = session.queues(topic, Permission.WRITE);
+    if (existing.isPresent()) {
+      return existing
+          .filter(queues -> !queues.isEmpty())
+          .orElseThrow(() -> new IOException("Topic " + topic + " has no writable queue."));
+    }
+    return session
+        .queues(Names.TEMPLATE_TOPIC, Permission.WRITE)
+        .map(queues -> queues.stream().filter(queue -> queue.id() < NEW_TOPIC_QUEUES).toList())
+        .filter(queues -> !queues.isEmpty())
+        .orElseThrow(
+            () ->
+                new IOException(
+                    "There is no topic %s, and no broker with autoCreateTopicEnable is registered."
+                        .formatted(topic)));
+  }
+
+  /** A property with an empty value is left out. */
+  Receipt send(Queue queue, String body, Map<Property, String> properties) throws IOException {
+    var header =
+        new SendHeader(
+            GROUP,
+            topic,
+            Names.TEMPLATE_TOPIC,
+            NEW_TOPIC_QUEUES,
+            queue.id(),
+            /* sysFlag= */ 0,
+            clock.millis(),
+            /* flag= */ 0,
+            encode(properties));
+    Command request = Command.of(RequestCode.SEND).withHeader(header);
+    return session.call(queue, request.withBody(body.getBytes(UTF_8))).header(Receipt.class);
+  }
+
+  private static String encode(Map<Property, String> properties) throws IOException {
+    var out = new ByteSink(64);
+    for (Map.Entry<Property, String> property : properties.entrySet()) {
+      String value = property.getValue();
+      if (CharMatcher.javaIsoControl().matchesAnyOf(value)) {
+        throw new IOException(property.getKey().wireName() + " may hold no control character.");
+      }
+      if (!value.isEmpty()) {
+        property.getKey().beginValue(out);
+        out.put(value.getBytes(UTF_8));
+        Property.endValue(out);
+      }
+    }
+    return new String(out.toArray(), UTF_8);
+  }
+}

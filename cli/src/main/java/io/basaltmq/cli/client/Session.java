@@ -1,0 +1,129 @@
+package io.basaltmq.cli.client;
+
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.BrokerIdentity;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.route.TopicRoute;
+import io.basaltmq.remoting.transport.EventLoops;
+import io.basaltmq.remoting.transport.RemotingClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Connections to name servers and to the brokers that they name. For one thread. */
+final class Session implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  /** One of a topic's queues, on a master. */
+  record Queue(String brokerName, HostAndPort address, int id) {
+    @Override
+    public String toString() {
+      return brokerName + " queue " + id;
+    }
+  }
+
+  static final class NoNameServerException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    NoNameServerException(List<String> causes) {
+      super(
+          "No name server answers (%s). Start one with: bin/basalt standalone"
+              .formatted(String.join("; ", causes)));
+    }
+  }
+
+  private final HeaderCodec codec = HeaderCodec.configured();
+  private final EventLoops loops = new EventLoops("client", 1);
+  private final Map<HostAndPort, RemotingClient> clients = new HashMap<>();
+  private final List<HostAndPort> nameServers;
+
+  Session(List<HostAndPort> nameServers) {
+    this.nameServers = nameServers;
+  }
+
+  /** The queues that allow {@link Permission#READ} or {@code WRITE}, unless there is no topic. */
+  Optional<List<Queue>> queues(String topic, int access) throws IOException {
+    Optional<String> problem = Names.topicProblem(topic);
+    if (problem.isPresent()) {
+      throw new IOException(problem.get());
+    }
+    Command reply =
+        askNameServer(Command.of(RequestCode.TOPIC_ROUTE).withHeader(Map.of("topic", topic)));
+    if (reply.code() == ResponseCode.TOPIC_NOT_EXIST) {
+      return Optional.empty();
+    }
+    TopicRoute route = expect("The name server", reply).jsonBody(TopicRoute.class);
+    Map<String, String> masters = new HashMap<>();
+    route
+        .brokerDatas()
+        .forEach(
+            set -> masters.put(set.brokerName(), set.brokerAddrs().get(BrokerIdentity.MASTER_ID)));
+    List<Queue> queues = new ArrayList<>();
+    for (TopicRoute.Queues held : route.queueDatas()) {
+      String master = masters.get(held.brokerName());
+      if (master != null && Permission.allows(held.perm(), access)) {
+        int count = access == Permission.READ ? held.readQueueNums() : held.writeQueueNums();
+        IntStream.range(0, count)
+            .forEach(id -> queues.add(new Queue(held.brokerName(), address(master), id)));
+      }
+    }
+    return Optional.of(queues);
+  }
+
+  /** Asks the queue's broker, and throws unless it answers success or a tolerated code. */
+  @CanIgnoreReturnValue
+  Command call(Queue queue, Command request, int... tolerated) throws IOException {
+    return expect("Broker " + queue.brokerName(), call(queue.address(), request), tolerated);
+  }
+
+  private Command askNameServer(Command request) throws NoNameServerException {
+    List<String> causes = new ArrayList<>();
+    for (HostAndPort server : nameServers) {
+      try {
+        return call(server, request);
+      } catch (IOException e) {
+        causes.add(String.valueOf(e.getMessage()));
+      }
+    }
+    throw new NoNameServerException(causes);
+  }
+
+  private Command call(HostAndPort server, Command request) throws IOException {
+    return clients
+        .computeIfAbsent(server, address -> new RemotingClient(loops, codec, address))
+        .call(request, TIMEOUT);
+  }
+
+  private static Command expect(String server, Command reply, int... tolerated) throws IOException {
+    if (reply.code() != ResponseCode.SUCCESS
+        && IntStream.of(tolerated).noneMatch(code -> code == reply.code())) {
+      throw new IOException(
+          "%s refused with code %d: %s"
+              .formatted(server, reply.code(), Printable.line(reply.remark())));
+    }
+    return reply;
+  }
+
+  /** Cut at the last colon, since a broker may give an IPv6 address without brackets. */
+  private static HostAndPort address(String text) {
+    int colon = text.lastIndexOf(':');
+    return HostAndPort.fromParts(
+        text.substring(0, colon), Integer.parseInt(text.substring(colon + 1)));
+  }
+
+  @Override
+  public void close() {
+    loops.close();
+  }
+}
