@@ -17,8 +17,6 @@
     <old-client.version>4.9.8</old-client.version>
     <old-client.test>io/basaltmq/compat/client/*IT</old-client.test>
     <old-client.skip>${skipITs}</old-client.skip>
-    <jar.skipIfEmpty>true</jar.skipIfEmpty>
-    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <!-- The client runs on the versions that it was released with, not on ours. -->
@@ -81,6 +79,20 @@
           <version>${project.version}</version>
           <scope>test</scope>
         </dependency>
+        <!-- Only so that bin/ is built first. None of its classes may be seen. -->
+        <dependency>
+          <groupId>io.basaltmq</groupId>
+          <artifactId>basaltmq-cli</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <dependency>
           <groupId>org.apache.rocketmq</groupId>
           <artifactId>rocketmq-tools</artifactId>
@@ -137,6 +149,17 @@
                       <groupId>org.apache.rocketmq</groupId>
                       <artifactId>rocketmq-client</artifactId>
                       <version>${old-client.version}</version>
+                      <!-- Newer ones are on the class path already. -->
+                      <exclusions>
+                        <exclusion>
+                          <groupId>org.apache.commons</groupId>
+                          <artifactId>commons-lang3</artifactId>
+                        </exclusion>
+                        <exclusion>
+                          <groupId>commons-validator</groupId>
+                          <artifactId>commons-validator</artifactId>
+                        </exclusion>
+                      </exclusions>
                     </dependency>
                   </additionalClasspathDependencies>
                   <systemPropertyVariables>

@@ -26,13 +26,14 @@ class BadFrameIT {
 
   @RegisterExtension final Rig rig = new Rig();
 
+  /** Each has at least 12 bytes, which stock waits for to rule out a PROXY header. */
   static Stream<Named<byte[]>> badFrames() {
     byte[] remarkTooLong = ByteBuffer.allocate(21).putShort((short) 30).putInt(13, 1 << 30).array();
     return Stream.of(
-        named("over 16 MiB", ints((16 << 20) + 1, 0)),
-        named("the largest length", ints(Integer.MAX_VALUE, 0)),
-        named("a negative length", ints(-1, 0)),
-        named("no room for a header", ints(0, 0)),
+        named("over 16 MiB", ints((16 << 20) + 1, 0, 0)),
+        named("the largest length", ints(Integer.MAX_VALUE, 0, 0)),
+        named("a negative length", ints(-1, 0, 0)),
+        named("no room for a header", ints(0, 0, 0)),
         named("a header longer than its frame", ints(8, 100, 0)),
         named("an unknown codec", frame(9, "{\"code\":30}".getBytes(UTF_8))),
         named("a header that is not JSON", frame(JSON_CODEC, "hello".getBytes(UTF_8))),

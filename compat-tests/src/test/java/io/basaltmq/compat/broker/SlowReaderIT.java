@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The broker has far less memory than the replies that it owes, so it must not build them all. */
-@Differs("Stock builds every reply at once, and drops those that it has no memory for.")
+@Differs("Stock builds every reply at once, and runs out of memory.")
 class SlowReaderIT {
   private static final int PULLS = 3_000;
   private static final int BODY_BYTES = 100_000;

@@ -40,7 +40,9 @@ class LitePullConsumerIT {
     MessageQueue queue = rig.queue();
     List<String> sent = numbered("m", 30);
     rig.broker().sendAll(queue, sent);
-    rig.clients().pullConsumer(group).pull(queue, "*", 0, 1); // Creates the group.
+    rig.broker()
+        .call(Requests.pull(queue, 0).with("consumerGroup", group))
+        .ok(); // Creates the group.
     rig.broker().call(Requests.commit(group, queue, 12)).ok();
     DefaultLitePullConsumer consumer =
         rig.clients().litePullConsumer(group, c -> c.setAutoCommit(false));

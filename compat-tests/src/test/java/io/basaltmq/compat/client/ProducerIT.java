@@ -13,10 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendCallback;
@@ -163,7 +162,7 @@ class ProducerIT {
   @Test
   void theVipChannelUsesTheSecondPort() throws Exception {
     MessageQueue queue = rig.queue();
-    Set<String> sentTo = ConcurrentHashMap.newKeySet();
+    List<String> sentTo = new CopyOnWriteArrayList<>();
     RPCHook hook = beforeEachRequest((address, request) -> sentTo.add(address));
 
     rig.clients()

@@ -111,7 +111,7 @@ class PullConsumerIT {
     rig.broker().sendAll(queue, numbered("m", 10));
     DefaultMQPullConsumer other = rig.clients().pullConsumer(group);
 
-    consumer.updateConsumeOffset(queue, 7);
+    consumer.updateConsumeOffset(queue, consumer.pull(queue, "*", 0, 7).getNextBeginOffset());
     consumer.getDefaultMQPullConsumerImpl().getOffsetStore().persist(queue);
 
     eventually(() -> assertThat(other.fetchConsumeOffset(queue, true)).isEqualTo(7));

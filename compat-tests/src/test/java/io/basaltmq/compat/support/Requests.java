@@ -20,7 +20,15 @@ public final class Requests {
 
   /** Code 10, with the long field names. */
   public static Request send(MessageQueue queue, String body) {
-    return sendWithLongNames(RequestCode.SEND_MESSAGE, queue).body(body);
+    return Request.of(RequestCode.SEND_MESSAGE)
+        .on(queue)
+        .with("producerGroup", PRODUCER_GROUP)
+        .with("defaultTopic", TEMPLATE_TOPIC)
+        .with("defaultTopicQueueNums", 4)
+        .with("sysFlag", 0)
+        .with("bornTimestamp", System.currentTimeMillis())
+        .with("flag", 0)
+        .body(body);
   }
 
   public static Request send(MessageQueue queue, String body, Map<String, String> properties) {
@@ -42,12 +50,13 @@ public final class Requests {
         .body(body);
   }
 
-  /** Code 320 with the long field names, as the Go client sends it. */
+  /** Code 320, with the one-letter field names. */
   public static Request sendBatch(MessageQueue queue, List<String> bodies) {
     List<Message> messages =
         bodies.stream().map(body -> Messages.message(queue.getTopic(), body)).toList();
-    return sendWithLongNames(RequestCode.SEND_BATCH_MESSAGE, queue)
-        .with("batch", true)
+    return sendV2(queue, "")
+        .code(RequestCode.SEND_BATCH_MESSAGE)
+        .with("m", true)
         .body(MessageDecoder.encodeMessages(messages));
   }
 
@@ -109,16 +118,5 @@ public final class Requests {
         .with("maxNum", 32)
         .with("beginTimestamp", 0)
         .with("endTimestamp", Long.MAX_VALUE);
-  }
-
-  private static Request sendWithLongNames(int code, MessageQueue queue) {
-    return Request.of(code)
-        .on(queue)
-        .with("producerGroup", PRODUCER_GROUP)
-        .with("defaultTopic", TEMPLATE_TOPIC)
-        .with("defaultTopicQueueNums", 4)
-        .with("sysFlag", 0)
-        .with("bornTimestamp", System.currentTimeMillis())
-        .with("flag", 0);
   }
 }

@@ -1,6 +1,6 @@
 /**
  * Black-box tests: RocketMQ's own clients against servers that run as child processes, ours by
- * default and stock's with {@code -Pstock}. Start at {@link io.basaltmq.compat.support.Rig}.
+ * default and stock's with {@code -Pstock}. Start at {@code support.Rig}.
  *
  * <ul>
  *   <li>{@code client}: what applications do, run once with each client version
