@@ -15,6 +15,7 @@ public final class CloseStack implements AutoCloseable {
   }
 
   /** Moves every part to a new stack, so that a try-with-resources closes them only on failure. */
+  @CanIgnoreReturnValue
   public synchronized CloseStack release() {
     var owner = new CloseStack();
     owner.parts.addAll(parts);

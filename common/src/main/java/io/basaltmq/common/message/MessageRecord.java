@@ -165,6 +165,16 @@ public final class MessageRecord {
     out.put(buffer, start, size());
   }
 
+  public void copyTo(ByteBuffer out, int at) {
+    out.put(at, buffer, start, size());
+  }
+
+  public byte[] toBytes() {
+    byte[] bytes = new byte[size()];
+    buffer.get(start, bytes);
+    return bytes;
+  }
+
   static int withoutTopBit(CRC32 crc) {
     return (int) crc.getValue() & Integer.MAX_VALUE;
   }

@@ -1,0 +1,165 @@
+package io.basaltmq.store.file;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.ImmutableList;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.lifecycle.Worker;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.store.file.log.CommitLog;
+import io.basaltmq.store.file.log.DamagedLogException;
+import io.basaltmq.store.file.log.LogHistory;
+import io.basaltmq.store.file.queue.QueueIndex;
+import io.basaltmq.store.file.queue.Queues;
+import io.basaltmq.store.file.retention.NumberingCarrier;
+import io.basaltmq.store.file.retention.Retention;
+import io.basaltmq.store.file.view.Applier;
+import io.basaltmq.store.file.view.View;
+import io.basaltmq.store.file.write.AppendRing;
+import io.basaltmq.store.file.write.Flusher;
+import io.basaltmq.store.file.write.LogWriter;
+import io.basaltmq.store.file.write.MarkerWriter;
+import io.basaltmq.store.file.write.SyncWaiters;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The log with its writer, flusher, applier and retention, recovered and ready to run. */
+public final class MessageStore implements AutoCloseable {
+  private final CommitLog log;
+  private final Queues queues;
+  private final AppendRing ring;
+  private final MarkerWriter markers;
+  private final LogWriter writer;
+  private final Flusher flusher;
+  private final Applier applier;
+  private final Retention retention;
+  private final Signal writerSignal = new Signal();
+  private final Signal flusherSignal = new Signal();
+  private final Signal applierSignal = new Signal();
+  private final Signal retentionSignal = new Signal();
+  private final CloseStack threads = new CloseStack();
+  private volatile boolean failed;
+
+  private MessageStore(CommitLog log, StoreSettings settings, QueueIndex index, List<View> views) {
+    Ticker ticker = settings.ticker();
+    this.log = log;
+    queues = new Queues(index, settings.tailEntriesMax());
+    ring = new AppendRing(settings.flush(), writerSignal);
+    markers =
+        new MarkerWriter(ring, queues, settings.storeHost(), settings.clock(), log.pieceBytesMax());
+    var waiters = new SyncWaiters(ring, ticker);
+    flusher = new Flusher(log, queues, waiters, settings.flush(), ticker, applierSignal);
+    writer =
+        new LogWriter(
+            ring, log, queues, waiters, settings.flush(), settings.clock(), this::afterRound);
+    retention =
+        new Retention(
+            log,
+            settings.retention(),
+            settings.disk(),
+            settings.clock(),
+            ticker,
+            markers,
+            () -> views.stream().mapToLong(View::checkpoint).min().orElseThrow());
+    retention.carryWith(new NumberingCarrier(index, queues, markers));
+    applier = new Applier(log, views, ticker, new ApplierListener());
+  }
+
+  /** Recovers the log, and brings the queue index and the other views to its end. */
+  public static MessageStore open(
+      StoreDirectory directory,
+      StoreSettings settings,
+      QueueIndex index,
+      List<View> otherViews,
+      Consumer<String> progress)
+      throws IOException {
+    List<View> views = ImmutableList.<View>builder().add(index).addAll(otherViews).build();
+    long knownDurable = views.stream().mapToLong(View::checkpoint).max().orElseThrow();
+    var history = new LogHistory(knownDurable, directory.wasOpenedByRocketMq());
+    try (var opened = new CloseStack()) {
+      CommitLog log =
+          opened.push(CommitLog.open(directory.commitLog(), settings.segmentBytes(), history));
+      var store = new MessageStore(log, settings, index, views);
+      store.applier.catchUp(progress);
+      store.queues.load();
+      store.retention.checkDisk();
+      opened.release();
+      return store;
+    } catch (DamagedLogException e) {
+      throw new StartupException(e.getMessage() + ". Restore the file from a copy.", e);
+    }
+  }
+
+  /** Gives each worker a thread. After a failure the store must be closed. */
+  public void start(Consumer<Throwable> onFailure) {
+    Consumer<Throwable> fail =
+        failure -> {
+          failed = true;
+          onFailure.accept(failure);
+        };
+    threads.push(WorkerThread.start("store-applier", applier, applierSignal, fail));
+    threads.push(WorkerThread.start("store-flusher", flusher, flusherSignal, fail));
+    threads.push(WorkerThread.start("store-writer", writer, writerSignal, fail));
+    threads.push(WorkerThread.start("store-retention", retention, retentionSignal, fail));
+  }
+
+  /** The writer, flusher, applier and retention, for a caller that steps them itself. */
+  public List<Worker> workers() {
+    return List.of(writer, flusher, applier, retention);
+  }
+
+  public CommitLog log() {
+    return log;
+  }
+
+  public Queues queues() {
+    return queues;
+  }
+
+  public AppendRing ring() {
+    return ring;
+  }
+
+  public MarkerWriter markers() {
+    return markers;
+  }
+
+  public Retention retention() {
+    return retention;
+  }
+
+  private void afterRound() {
+    if (flusher.isUrgent()) {
+      flusherSignal.raise();
+    }
+  }
+
+  /** Stores and syncs what is on its way, unless a worker has failed: recovery is safer then. */
+  @Override
+  public void close() throws IOException {
+    try (log) {
+      threads.close();
+      if (!failed) {
+        writer.finish();
+        flusher.flush();
+        applier.finish();
+      }
+    }
+  }
+
+  private final class ApplierListener implements Applier.Listener {
+    @Override
+    public void applied(long logOffset) {
+      queues.trim(logOffset);
+      writerSignal.raise();
+    }
+
+    @Override
+    public void released(long floor) {
+      retention.release(floor);
+      retentionSignal.raise();
+    }
+  }
+}

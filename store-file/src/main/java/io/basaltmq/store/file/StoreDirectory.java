@@ -1,0 +1,108 @@
+package io.basaltmq.store.file;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.common.primitives.Ints;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.store.file.log.CommitLog;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A store's files, locked, and known to be in a format that this version reads. Apart from the
+ * commit log and the lock, no name is one that RocketMQ uses.
+ */
+public final class StoreDirectory implements AutoCloseable {
+  private static final int FORMAT = 1;
+  private static final String FORMAT_FILE = "config/basalt-format";
+  private static final List<String> ROCKETMQ_FILES =
+      List.of("checkpoint", "consumequeue", "config/topics.json", "config/topics");
+
+  private final Path root;
+  private final Path commitLog;
+  private final StoreLock lock;
+
+  private StoreDirectory(Path root, Path commitLog, StoreLock lock) {
+    this.root = root;
+    this.commitLog = commitLog;
+    this.lock = lock;
+  }
+
+  /**
+   * Claims the store, which is created if need be.
+   *
+   * @throws StartupException if it is in use, or not ours to open. It is then left as it was.
+   */
+  public static StoreDirectory open(Path root, Path commitLog) throws IOException {
+    Files.createDirectories(root);
+    try (var opened = new CloseStack()) {
+      var directory = new StoreDirectory(root, commitLog, opened.push(StoreLock.acquire(root)));
+      directory.checkFormat();
+      opened.release();
+      return directory;
+    }
+  }
+
+  private void checkFormat() throws IOException {
+    Path file = root.resolve(FORMAT_FILE);
+    if (Files.exists(file)) {
+      String text = new String(Files.readAllBytes(file), US_ASCII).strip();
+      Integer format = Ints.tryParse(text);
+      if (format == null || format < 1) {
+        throw new StartupException(file + " is damaged: it should hold the store's format number.");
+      }
+      if (format > FORMAT) {
+        throw new StartupException(
+            "The store %s has format %d, and this version of BasaltMQ reads up to format %d. Run a newer one."
+                .formatted(root, format, FORMAT));
+      }
+    } else if (wasOpenedByRocketMq()) {
+      throw new StartupException(
+          "The store %s was written by RocketMQ, and BasaltMQ cannot import it. Nothing was changed. Set another storePathRootDir."
+              .formatted(root));
+    } else if (hasLog()) {
+      throw new StartupException(
+          "%s holds a commit log, but %s is missing. Either RocketMQ wrote the log, or config/ was lost and must be restored. Nothing was changed."
+              .formatted(commitLog, file));
+    } else {
+      DurableFiles.replace(file, (FORMAT + "\n").getBytes(US_ASCII));
+      DurableFiles.syncDirectory(root);
+    }
+  }
+
+  boolean wasOpenedByRocketMq() {
+    return ROCKETMQ_FILES.stream().map(root::resolve).anyMatch(Files::exists);
+  }
+
+  public boolean hasLog() throws IOException {
+    return CommitLog.existsIn(commitLog);
+  }
+
+  public Path commitLog() {
+    return commitLog;
+  }
+
+  /** What cannot be rebuilt from the log. */
+  public Path metadata() {
+    return root.resolve("config/basalt-metadata");
+  }
+
+  /** What can be rebuilt from the log. */
+  public Path indexes() {
+    return root.resolve("basalt-index");
+  }
+
+  /** Where native libraries are unpacked. */
+  public Path nativeLibraries() {
+    return root.resolve("basalt-native");
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

@@ -1,0 +1,25 @@
+package io.basaltmq.store.file;
+
+import com.google.common.base.Ticker;
+import io.basaltmq.common.message.Host;
+import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.RetentionPolicy;
+import io.basaltmq.store.file.write.FlushPolicy;
+import java.time.Clock;
+import java.util.function.Supplier;
+
+/**
+ * What a {@link MessageStore} takes from outside. The policies are asked for each time they apply.
+ *
+ * @param storeHost the address that records name as their broker's
+ * @param tailEntriesMax how many queue entries may wait in memory for the index
+ */
+public record StoreSettings(
+    int segmentBytes,
+    int tailEntriesMax,
+    Host storeHost,
+    Supplier<FlushPolicy> flush,
+    Supplier<RetentionPolicy> retention,
+    DiskUse.Gauge disk,
+    Clock clock,
+    Ticker ticker) {}

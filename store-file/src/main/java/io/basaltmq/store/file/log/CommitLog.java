@@ -1,0 +1,128 @@
+package io.basaltmq.store.file.log;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.StartupException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.stream.Stream;
+
+/** The records, in order, each named by its offset. */
+public final class CommitLog implements AutoCloseable {
+  /** A segment that takes no more records. */
+  public record FullSegment(long end, Instant writtenAt) {}
+
+  private final Segments segments;
+  private final LogAppender appender;
+  private volatile long flushed;
+
+  private CommitLog(Segments segments, long flushed, long end) {
+    this.segments = segments;
+    this.flushed = flushed;
+    this.appender = new LogAppender(segments, end);
+  }
+
+  public static boolean existsIn(Path directory) throws IOException {
+    return !Segments.startsIn(directory).isEmpty();
+  }
+
+  /**
+   * Opens the log, cuts off a torn tail, and flushes what is left.
+   *
+   * @throws StartupException if going on would lose whole records
+   */
+  public static CommitLog open(Path directory, int segmentBytes, LogHistory history)
+      throws IOException {
+    if (history.knownDurable() > 0 && !existsIn(directory)) {
+      throw new StartupException(
+          "%s holds no commit log, but the store has had one. Check storePathCommitLog and its mount. To start empty, delete the whole store."
+              .formatted(directory));
+    }
+    try (var opened = new CloseStack()) {
+      Segments segments = opened.push(Segments.open(directory, segmentBytes));
+      var recovery = new LogRecovery(segments);
+      long doubtful = recovery.firstDoubtful(history.knownDurable());
+      long end = recovery.findEnd(history);
+      segments.truncate(end);
+      for (Segment segment : segments.all()) {
+        if (segment.end() <= doubtful) {
+          segment.endWriting();
+        }
+      }
+      var log = new CommitLog(segments, doubtful, end);
+      log.flush();
+      opened.release();
+      return log;
+    }
+  }
+
+  public long start() {
+    return segments.start();
+  }
+
+  /** Every record below this offset is on the disk. */
+  public long flushed() {
+    return flushed;
+  }
+
+  /** Every record below this offset can be read. */
+  public long end() {
+    return appender.published();
+  }
+
+  /** The most bytes that can be appended as one piece. */
+  public int pieceBytesMax() {
+    return segments.segmentBytes() - Segment.BLANK_BYTES;
+  }
+
+  /** For the one thread that writes. */
+  public LogAppender appender() {
+    return appender;
+  }
+
+  public LogReader reader() {
+    return new LogReader(segments, appender::published);
+  }
+
+  /** Makes all that is readable durable. For one thread. */
+  public void flush() throws IOException {
+    long target = end();
+    while (flushed < target) {
+      Segment segment = requireNonNull(segments.find(flushed));
+      segment.sync();
+      if (segment.end() <= target) {
+        segment.endWriting();
+      }
+      flushed = Math.min(segment.end(), target);
+    }
+  }
+
+  /** Creates the segment after the active one, so that the writer need not wait for that. */
+  public void prepareSpare() throws IOException {
+    segments.reach(end() + segments.segmentBytes());
+  }
+
+  /** The flushed segments before the active one, oldest first. For the thread that deletes. */
+  public Stream<FullSegment> fullSegments() {
+    long limit = flushed;
+    return segments.all().stream()
+        .takeWhile(segment -> segment.end() <= limit)
+        .map(
+            segment ->
+                new FullSegment(
+                    segment.end(), Instant.ofEpochMilli(segment.path().toFile().lastModified())));
+  }
+
+  public void deleteBelow(long logOffset) throws IOException {
+    checkArgument(logOffset <= flushed, "offset %s is not flushed", logOffset);
+    segments.deleteBelow(logOffset);
+  }
+
+  @Override
+  public void close() throws IOException {
+    segments.close();
+  }
+}

@@ -1,0 +1,111 @@
+package io.basaltmq.store.file.log;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.common.message.MessageRecord;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads records in place, for one thread. A record that it returns is valid until its next call.
+ * Closing lets go of the segment in hand, so close it soon; it can be used again afterwards.
+ */
+public final class LogReader implements AutoCloseable {
+  private final Segments segments;
+  private final LongSupplier end;
+  private final MessageRecord record = new MessageRecord();
+  private @Nullable Segment held;
+
+  LogReader(Segments segments, LongSupplier end) {
+    this.segments = segments;
+    this.end = end;
+  }
+
+  /**
+   * The record at an offset where one is known to begin, or null if retention has taken it.
+   *
+   * @throws DamagedLogException if it fails its checksum
+   */
+  public @Nullable MessageRecord read(long logOffset) {
+    Segment segment = hold(logOffset);
+    if (segment == null) {
+      return null;
+    }
+    if (!pointAt(segment, logOffset).isIntact(logOffset)) {
+      throw new DamagedLogException(segment, logOffset);
+    }
+    return record;
+  }
+
+  /** The record at an offset that may be anything, or null if the bytes there are not one. */
+  public @Nullable MessageRecord probe(long logOffset) {
+    Segment segment = hold(logOffset);
+    return segment != null
+            && pointAt(segment, logOffset).isFramed(logOffset)
+            && logOffset + record.size() <= end.getAsLong()
+        ? record
+        : null;
+  }
+
+  /**
+   * Visits the records between two record boundaries, until the visitor returns false. Their
+   * checksums are not checked.
+   *
+   * @return the offset after the last record visited
+   */
+  @CanIgnoreReturnValue
+  public long scan(long from, long to, Predicate<MessageRecord> visitor) {
+    return scan(from, to, false, visitor);
+  }
+
+  /** Like {@link #scan(long, long, Predicate)}, for records that may have rotted on the disk. */
+  @CanIgnoreReturnValue
+  public long scanChecked(long from, long to, Predicate<MessageRecord> visitor) {
+    return scan(from, to, true, visitor);
+  }
+
+  private long scan(long from, long to, boolean checked, Predicate<MessageRecord> visitor) {
+    long offset = from;
+    for (boolean more = true; more && offset < to; ) {
+      Segment segment = hold(offset);
+      if (segment == null) {
+        throw new IllegalStateException("the log no longer holds offset " + offset);
+      }
+      if (segment.isBlankFrom(offset)) {
+        offset = segment.end();
+        continue;
+      }
+      pointAt(segment, offset);
+      if (!(checked ? record.isIntact(offset) : record.isFramed(offset))) {
+        throw new DamagedLogException(segment, offset);
+      }
+      offset += record.size();
+      more = visitor.test(record);
+    }
+    return offset;
+  }
+
+  private MessageRecord pointAt(Segment segment, long logOffset) {
+    return record.at(segment.bytes(), segment.positionOf(logOffset));
+  }
+
+  private @Nullable Segment hold(long logOffset) {
+    if (logOffset >= end.getAsLong()) {
+      return null;
+    }
+    if (held == null || !held.holds(logOffset)) {
+      close();
+      Segment segment = segments.find(logOffset);
+      held = segment != null && segment.tryHold() ? segment : null;
+    }
+    return held;
+  }
+
+  @Override
+  public void close() {
+    if (held != null) {
+      held.release();
+      held = null;
+    }
+  }
+}

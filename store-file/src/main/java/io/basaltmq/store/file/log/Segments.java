@@ -1,0 +1,181 @@
+package io.basaltmq.store.file.log;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.common.lifecycle.StartupException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The log's directory: an unbroken row of equal segments, never empty while it is open. */
+final class Segments implements AutoCloseable {
+  private static final Pattern NAME = Pattern.compile("0\\d{19}");
+
+  private final Path directory;
+  private final int segmentBytes;
+  private volatile ImmutableList<Segment> row = ImmutableList.of();
+
+  private Segments(Path directory, int segmentBytes) {
+    this.directory = directory;
+    this.segmentBytes = segmentBytes;
+  }
+
+  static Segments open(Path directory, int segmentBytes) throws IOException {
+    Files.createDirectories(directory);
+    var segments = new Segments(directory, segmentBytes);
+    List<Long> starts = startsIn(directory);
+    segments.check(starts);
+    try (var opened = new CloseStack()) {
+      opened.push(segments);
+      for (long start : starts.isEmpty() ? List.of(0L) : starts) {
+        segments.add(start);
+      }
+      DurableFiles.syncDirectory(directory);
+      opened.release();
+    }
+    return segments;
+  }
+
+  static List<Long> startsIn(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(NAME.asMatchPredicate())
+          .map(Long::valueOf)
+          .sorted()
+          .toList();
+    }
+  }
+
+  private void check(List<Long> starts) throws IOException {
+    for (int i = 0; i < starts.size(); i++) {
+      long start = starts.get(i);
+      long length = Files.size(pathOf(start));
+      // A crash can leave the active segment, or the spare after it, short.
+      boolean mayBeShort = i >= starts.size() - 2;
+      if (length > segmentBytes
+          || (length < segmentBytes && !mayBeShort)
+          || start % segmentBytes != 0) {
+        throw new StartupException(
+            "%s has %d bytes, which does not fit mappedFileSizeCommitLog=%d. A store keeps the segment size that it was created with."
+                .formatted(pathOf(start), length, segmentBytes));
+      }
+    }
+    for (int i = 1; i < starts.size(); i++) {
+      long expected = starts.get(i - 1) + segmentBytes;
+      if (starts.get(i) != expected) {
+        throw new StartupException(
+            "%s is missing from the commit log. Restore it, or move the segments before it away."
+                .formatted(pathOf(expected)));
+      }
+    }
+  }
+
+  int segmentBytes() {
+    return segmentBytes;
+  }
+
+  List<Segment> all() {
+    return row;
+  }
+
+  long start() {
+    return row.get(0).start();
+  }
+
+  long end() {
+    List<Segment> now = row;
+    return now.get(now.size() - 1).end();
+  }
+
+  @Nullable Segment find(long logOffset) {
+    List<Segment> now = row;
+    if (now.isEmpty() || logOffset < now.get(0).start()) {
+      return null;
+    }
+    long index = (logOffset - now.get(0).start()) / segmentBytes;
+    return index < now.size() ? now.get((int) index) : null;
+  }
+
+  /** The segment that holds the offset, which is created if it lies past the last. */
+  @CanIgnoreReturnValue
+  Segment reach(long logOffset) throws IOException {
+    Segment segment = find(logOffset);
+    return segment != null ? segment : extendTo(logOffset);
+  }
+
+  private synchronized Segment extendTo(long logOffset) throws IOException {
+    while (end() <= logOffset) {
+      // The name is durable before any record goes in.
+      Path path = pathOf(end());
+      Files.write(path, new byte[0]);
+      DurableFiles.syncDirectory(directory);
+      add(end());
+    }
+    return requireNonNull(find(logOffset));
+  }
+
+  /** Removes everything from this offset on. */
+  synchronized void truncate(long logOffset) throws IOException {
+    Segment kept = reach(logOffset);
+    while (end() > kept.end()) {
+      Segment last = row.get(row.size() - 1);
+      row = row.subList(0, row.size() - 1);
+      delete(last);
+    }
+    kept.eraseFrom(logOffset);
+  }
+
+  /** Deletes the segments that end at or before this offset. */
+  void deleteBelow(long logOffset) throws IOException {
+    while (row.get(0).end() <= logOffset) {
+      // Outside the lock: freeing a large file is slow, and the writer may need a new one.
+      delete(removeFirst());
+    }
+  }
+
+  private synchronized Segment removeFirst() {
+    Segment first = row.get(0);
+    row = ImmutableList.copyOf(row.subList(1, row.size()));
+    return first;
+  }
+
+  /** Each deletion is durable before the next, so that a crash leaves no gap. */
+  private void delete(Segment segment) throws IOException {
+    segment.endWriting();
+    Files.deleteIfExists(segment.path());
+    segment.release();
+    DurableFiles.syncDirectory(directory);
+  }
+
+  private void add(long start) throws IOException {
+    Segment segment = Segment.open(pathOf(start), start, segmentBytes);
+    row = ImmutableList.<Segment>builder().addAll(row).add(segment).build();
+  }
+
+  private Path pathOf(long start) {
+    return directory.resolve(Strings.padStart(Long.toString(start), 20, '0'));
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    List<Segment> closing = row;
+    row = ImmutableList.of();
+    for (Segment segment : closing) {
+      segment.release();
+      segment.endWriting();
+    }
+  }
+}

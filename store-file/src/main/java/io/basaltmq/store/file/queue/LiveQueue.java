@@ -1,0 +1,149 @@
+package io.basaltmq.store.file.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One queue of one incarnation of a topic. */
+public final class LiveQueue {
+  private final TopicQueues topic;
+  private final int id;
+  private volatile long next;
+
+  /** The writer's own: {@link #next}, plus the offsets given out in its current round. */
+  private long assigned;
+
+  private volatile long tailStart;
+  private @Nullable QueueEntries tail;
+  private @Nullable List<Runnable> waiters;
+
+  LiveQueue(TopicQueues topic, int id, long next) {
+    this.topic = topic;
+    this.id = id;
+    this.next = next;
+    this.assigned = next;
+    this.tailStart = next;
+  }
+
+  public TopicQueues topic() {
+    return topic;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  /** The offset of the oldest message, or {@link #maxOffset} if none is left. */
+  public long minOffset() {
+    // Until the index has some of this incarnation, what it holds under the name is an older one.
+    return tailStart == 0 ? 0 : Math.min(topic.index().firstOffset(topic.name(), id), tailStart);
+  }
+
+  /** The offset that the next message will get. */
+  public long maxOffset() {
+    return next;
+  }
+
+  /**
+   * Replaces the list's content with up to {@code countMax} entries from this offset on. It may
+   * give fewer than there are, and gives none if the offset is outside the queue.
+   */
+  public void read(long from, int countMax, QueueEntries out) {
+    out.clear();
+    synchronized (this) {
+      if (from >= tailStart) {
+        if (tail != null && from < next) {
+          out.addAll(tail, (int) (from - tailStart), (int) Math.min(countMax, next - from));
+        }
+        return;
+      }
+    }
+    try {
+
+      topic.index().read(topic.name(), id, from, countMax, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (topic.isRetired()) {
+      out.clear();
+    }
+  }
+
+  /**
+   * Has the waiter run once, on the writer's thread, when the queue gets a message at this offset
+   * or its topic is deleted.
+   *
+   * @return false if that is so already, and the waiter will not run
+   */
+  public synchronized boolean await(long offset, Runnable waiter) {
+    if (offset < next || topic.isRetired()) {
+      return false;
+    }
+    if (waiters == null) {
+      waiters = new ArrayList<>(2);
+    }
+    waiters.add(waiter);
+    return true;
+  }
+
+  public synchronized void cancel(Runnable waiter) {
+    if (waiters != null) {
+      waiters.remove(waiter);
+    }
+  }
+
+  /** For the writer: gives out the next offsets, and returns the first. */
+  public long assign(int count) {
+    long first = assigned;
+    assigned += count;
+    return first;
+  }
+
+  /** For the writer: takes back the offsets that were given out but not published. */
+  public void unassign() {
+    assigned = next;
+  }
+
+  /** Says whether the tail was empty. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
+  synchronized boolean add(long logOffset, int size, int tagHash, List<Runnable> woken) {
+    boolean wasEmpty = tail == null;
+    if (tail == null) {
+      tail = new QueueEntries(1);
+    }
+    tail.add(logOffset, size, tagHash);
+    next++;
+    takeWaiters(woken);
+    return wasEmpty;
+  }
+
+  synchronized void takeWaiters(List<Runnable> woken) {
+    if (waiters != null) {
+      woken.addAll(waiters);
+      waiters = null;
+    }
+  }
+
+  /** Drops the entries below the log offset, and returns how many. The rest joins {@code left}. */
+  synchronized int trim(long logOffset, Collection<LiveQueue> left) {
+    QueueEntries old = requireNonNull(tail);
+    int dropped = old.indexOfFirstFrom(logOffset);
+    int kept = old.count() - dropped;
+    if (kept == 0) {
+      tail = null;
+    } else {
+      left.add(this);
+      if (dropped > 0) {
+        tail = new QueueEntries(2 * kept);
+        tail.addAll(old, dropped, kept);
+      }
+    }
+    tailStart = next - kept;
+    return dropped;
+  }
+}

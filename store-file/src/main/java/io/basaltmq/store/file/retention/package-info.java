@@ -1,0 +1,9 @@
+/**
+ * Deletes old segments, by age and by disk use. {@link io.basaltmq.store.file.retention.Retention}
+ * picks a floor, has every {@link io.basaltmq.store.file.retention.Carrier} append what is owed
+ * from below it, marks the floor in the log, and deletes once the views have let go.
+ */
+@NullMarked
+package io.basaltmq.store.file.retention;
+
+import org.jspecify.annotations.NullMarked;

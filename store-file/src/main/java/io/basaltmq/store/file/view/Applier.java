@@ -1,0 +1,165 @@
+package io.basaltmq.store.file.view;
+
+import com.google.common.base.Ticker;
+import io.basaltmq.common.lifecycle.Pace;
+import io.basaltmq.common.lifecycle.Worker;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.store.file.log.CommitLog;
+import io.basaltmq.store.file.log.LogReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Feeds the flushed log to the views, in runs that are long enough to make a commit cheap. */
+public final class Applier implements Worker {
+  /** What the applier tells others, on its own thread. */
+  public interface Listener {
+    /** Every view has committed the log below this offset. */
+    void applied(long logOffset);
+
+    /** No view needs the log below this offset, even after a crash. */
+    void released(long floor);
+  }
+
+  private static final long RUN_LOG_BYTES_MAX = 64 << 20;
+  private static final long RUN_VIEW_BYTES_MAX = 8 << 20;
+  private static final long RUN_LOG_BYTES_WORTHWHILE = 16 << 20;
+  private static final Duration RUN_PERIOD = Duration.ofMillis(250);
+
+  /** These two bound the replay after a crash. */
+  private static final long FLUSH_LOG_BYTES = 512 << 20;
+
+  private static final Duration FLUSH_PERIOD = Duration.ofSeconds(30);
+
+  private final CommitLog log;
+  private final List<View> views;
+  private final Pace runs;
+  private final Pace flushes;
+  private final Listener listener;
+  private long applied;
+  private long viewsFlushed;
+  private long floor;
+  private long released;
+
+  public Applier(CommitLog log, List<View> views, Ticker ticker, Listener listener) {
+    this.log = log;
+    this.views = List.copyOf(views);
+    this.runs = new Pace(ticker);
+    this.flushes = new Pace(ticker);
+    this.listener = listener;
+  }
+
+  /** Brings every view to the log's end. Call it once, before anything else. */
+  public void catchUp(Consumer<String> progress) throws IOException {
+    for (View view : views) {
+      if (view.checkpoint() < log.start() || view.checkpoint() > log.end()) {
+        view.realign(log.start(), log.end());
+      }
+    }
+    applied = views.stream().mapToLong(View::checkpoint).min().orElseThrow();
+    viewsFlushed = applied;
+    floor = log.start();
+    var report = new ReplayReport(views, log.start(), log.end(), progress);
+    while (applied < log.end()) {
+      applyRun(true);
+      if (applied - viewsFlushed >= FLUSH_LOG_BYTES) {
+        flushViews();
+      }
+      report.reached(applied);
+    }
+    // An operator may have deleted segments, and no queue may point into those.
+    while (!expireSlice()) {}
+  }
+
+  @Override
+  public long runOnce() throws IOException {
+    long backlog = log.flushed() - applied;
+    if (backlog >= RUN_LOG_BYTES_WORTHWHILE || (backlog > 0 && runs.isDue(RUN_PERIOD))) {
+      applyRun(false);
+    }
+    if (released < floor) {
+      if (expireSlice()) {
+        flushViews();
+        released = floor;
+        listener.released(released);
+      }
+      return AGAIN;
+    }
+    long unflushed = applied - viewsFlushed;
+    if (unflushed >= FLUSH_LOG_BYTES || (unflushed > 0 && flushes.isDue(FLUSH_PERIOD))) {
+      flushViews();
+    }
+    backlog = log.flushed() - applied;
+    if (backlog > 0) {
+      return backlog >= RUN_LOG_BYTES_WORTHWHILE ? AGAIN : runs.millisUntilDue(RUN_PERIOD);
+    }
+    return applied > viewsFlushed ? flushes.millisUntilDue(FLUSH_PERIOD) : UNTIL_SIGNALLED;
+  }
+
+  /** Applies all that is flushed and makes it durable, so that the next start replays nothing. */
+  public void finish() throws IOException {
+    while (applied < log.flushed()) {
+      applyRun(false);
+    }
+    flushViews();
+  }
+
+  private void applyRun(boolean checked) throws IOException {
+    long limit = applied + RUN_LOG_BYTES_MAX;
+    Predicate<MessageRecord> visitor = record -> apply(record) && record.logOffset() < limit;
+    try (LogReader reader = log.reader()) {
+      applied =
+          checked
+              ? reader.scanChecked(applied, log.flushed(), visitor)
+              : reader.scan(applied, log.flushed(), visitor);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    for (View view : views) {
+      if (view.checkpoint() < applied) {
+        view.commit(applied);
+      }
+    }
+    runs.restart();
+    listener.applied(applied);
+  }
+
+  /** Says whether the run may go on. */
+  private boolean apply(MessageRecord record) {
+    Marker marker = Marker.in(record);
+    if (marker != null && marker.kind() == Marker.Kind.FLOOR) {
+      floor = Math.max(floor, marker.floorOffset());
+    }
+    long uncommittedBytes = 0;
+    try {
+      for (View view : views) {
+        if (record.logOffset() >= view.checkpoint()) {
+          view.apply(record, marker);
+          uncommittedBytes += view.uncommittedBytes();
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return uncommittedBytes < RUN_VIEW_BYTES_MAX;
+  }
+
+  private boolean expireSlice() throws IOException {
+    boolean done = true;
+    for (View view : views) {
+      done &= view.expireBelow(floor);
+    }
+    return done;
+  }
+
+  private void flushViews() throws IOException {
+    for (View view : views) {
+      view.flush();
+    }
+    viewsFlushed = applied;
+    flushes.restart();
+  }
+}

@@ -1,0 +1,40 @@
+package io.basaltmq.store.file.view;
+
+import io.basaltmq.common.message.MessageRecord;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** State kept by following the log. Only the applier calls these methods. */
+public interface View {
+  /** What to call it in a message, such as "the queue index". */
+  String name();
+
+  /** The offset of the first record that is not committed. Any thread may ask. */
+  long checkpoint();
+
+  /**
+   * Takes the next record. It must read no clock and no setting.
+   *
+   * @param marker the record's content, if it is a marker
+   */
+  void apply(MessageRecord record, @Nullable Marker marker) throws IOException;
+
+  /** Roughly the memory held for records that are applied but not committed. */
+  long uncommittedBytes();
+
+  /** Stores what was applied together with this checkpoint, atomically, for readers to see. */
+  void commit(long checkpoint) throws IOException;
+
+  /**
+   * Does a bounded slice of dropping what refers to records below the floor.
+   *
+   * @return true if nothing of that is left
+   */
+  boolean expireBelow(long floor) throws IOException;
+
+  /** Makes all that is committed survive a crash. */
+  void flush() throws IOException;
+
+  /** The checkpoint lies outside the log. Leaves it inside, by starting over where that can be. */
+  void realign(long logStart, long logEnd) throws IOException;
+}

@@ -1,0 +1,190 @@
+package io.basaltmq.store.file.write;
+
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.TopicQueues;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Encoded records on their way into the log, and then what became of them. It is made of pieces: a
+ * piece is one or more records for one queue, which are stored side by side or not at all.
+ *
+ * <p>It belongs to the store from {@link AppendRing#submit} until its listener is called, and can
+ * then be cleared and used again.
+ */
+public final class AppendBatch {
+  /** One piece. It is valid until the batch is cleared. */
+  public static final class Piece {
+    LiveQueue queue;
+    TopicQueues owner;
+    int from;
+    int to;
+    int recordCount;
+    AppendStatus status = AppendStatus.FAILED;
+    long logOffset;
+    long queueOffset;
+
+    private Piece(LiveQueue queue, TopicQueues owner) {
+      this.queue = queue;
+      this.owner = owner;
+    }
+
+    public AppendStatus status() {
+      return status;
+    }
+
+    public LiveQueue queue() {
+      return queue;
+    }
+
+    public int recordCount() {
+      return recordCount;
+    }
+
+    /** Of its first record, if it is in the log. */
+    public long logOffset() {
+      return logOffset;
+    }
+
+    /** Of its first record, if it is in the log. */
+    public long queueOffset() {
+      return queueOffset;
+    }
+  }
+
+  private final ByteSink records = new ByteSink(2048);
+  private final List<Piece> pieces = new ArrayList<>();
+  private final Runnable listener;
+  private ByteBuffer recordsView = ByteBuffer.wrap(records.array());
+  private int[] tagHashes = new int[8];
+  private int pieceCount;
+  private int recordCount;
+  private int openRecordCount;
+  private int closedBytes;
+  private boolean syncRequired;
+  private String failure = "";
+
+  /** The listener runs on one of the store's threads, so it must only pass the news on. */
+  public AppendBatch(Runnable listener) {
+    this.listener = listener;
+  }
+
+  /** Where to encode the next record. {@link #endRecord} follows each. */
+  public ByteSink records() {
+    return records;
+  }
+
+  public void endRecord(int tagHash) {
+    int index = recordCount + openRecordCount++;
+    if (index == tagHashes.length) {
+      tagHashes = Arrays.copyOf(tagHashes, 2 * index);
+    }
+    tagHashes[index] = tagHash;
+  }
+
+  /** The size of the records since the last piece. */
+  public int openBytes() {
+    return records.size() - closedBytes;
+  }
+
+  /** Drops the records since the last piece. */
+  public void abandonOpen() {
+    records.truncate(closedBytes);
+    openRecordCount = 0;
+  }
+
+  /** Makes a piece of the records since the last. */
+  public void endPiece(LiveQueue queue) {
+    endPiece(queue, queue.topic());
+  }
+
+  /** Makes a piece that is stored only while {@code owner}, the topic it is about, exists. */
+  public void endPiece(LiveQueue queue, TopicQueues owner) {
+    if (pieceCount == pieces.size()) {
+      pieces.add(new Piece(queue, owner));
+    }
+    Piece piece = pieces.get(pieceCount++);
+    piece.queue = queue;
+    piece.owner = owner;
+    piece.from = closedBytes;
+    piece.to = records.size();
+    piece.recordCount = openRecordCount;
+    closedBytes = records.size();
+    recordCount += openRecordCount;
+    openRecordCount = 0;
+  }
+
+  /** Has the batch wait for its sync, whatever the flush policy. */
+  public void requireSync() {
+    syncRequired = true;
+  }
+
+  public int pieceCount() {
+    return pieceCount;
+  }
+
+  public Piece piece(int index) {
+    return pieces.get(index);
+  }
+
+  public int bytes() {
+    return closedBytes;
+  }
+
+  /** The size of the record that lies this many bytes into the piece. */
+  public int recordSize(Piece piece, int bytesIn) {
+    return recordsView().getInt(piece.from + bytesIn);
+  }
+
+  /** Why pieces have {@link AppendStatus#FAILED}. */
+  public String failure() {
+    return failure;
+  }
+
+  public void clear() {
+    records.truncate(0);
+    pieceCount = 0;
+    recordCount = 0;
+    openRecordCount = 0;
+    closedBytes = 0;
+    syncRequired = false;
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps the whole array.
+  ByteBuffer recordsView() {
+    if (recordsView.array() != records.array()) {
+      recordsView = ByteBuffer.wrap(records.array());
+    }
+    return recordsView;
+  }
+
+  int tagHash(int record) {
+    return tagHashes[record];
+  }
+
+  boolean isSyncRequired() {
+    return syncRequired;
+  }
+
+  void fail(String cause) {
+    failure = cause;
+    for (int i = 0; i < pieceCount; i++) {
+      piece(i).status = AppendStatus.FAILED;
+    }
+  }
+
+  void timeOut() {
+    for (int i = 0; i < pieceCount; i++) {
+      if (piece(i).status == AppendStatus.STORED) {
+        piece(i).status = AppendStatus.SYNC_TIMED_OUT;
+      }
+    }
+  }
+
+  void tellListener() {
+    listener.run();
+  }
+}

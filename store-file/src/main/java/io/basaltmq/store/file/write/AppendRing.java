@@ -1,0 +1,119 @@
+package io.basaltmq.store.file.write;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.lmax.disruptor.EventPoller;
+import com.lmax.disruptor.RingBuffer;
+import com.lmax.disruptor.SleepingWaitStrategy;
+import io.basaltmq.common.lifecycle.Signal;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Carries batches from any thread to the writer, and bounds what is on its way. */
+public final class AppendRing {
+  private static final int SLOTS = 1 << 13;
+
+  /** What a batch counts beyond its records. It keeps the slots from ever running out first. */
+  private static final int BATCH_OVERHEAD_BYTES = 8 << 10;
+
+  private static final int IN_FLIGHT_BYTES_MAX = 32 << 20;
+
+  private static final class Slot {
+    @Nullable AppendBatch batch;
+  }
+
+  // The writer parks on its own signal, so the ring's wait strategy is never used.
+  private final RingBuffer<Slot> ring =
+      RingBuffer.createMultiProducer(Slot::new, SLOTS, new SleepingWaitStrategy());
+  private final EventPoller<Slot> poller = ring.newPoller();
+  private final AtomicLong inFlightBytes = new AtomicLong();
+  private final AtomicReference<@Nullable CompletableFuture<?>> room = new AtomicReference<>();
+  private final Supplier<FlushPolicy> policy;
+  private final Signal writer;
+  private volatile boolean closed;
+
+  public AppendRing(Supplier<FlushPolicy> policy, Signal writer) {
+    this.policy = policy;
+    this.writer = writer;
+    ring.addGatingSequences(poller.getSequence());
+  }
+
+  /** Ask before filling a batch. */
+  public boolean hasRoom() {
+    return inFlightBytes.get() < IN_FLIGHT_BYTES_MAX;
+  }
+
+  /**
+   * Completes when there is room, or fails with a {@link TimeoutException} once there has been none
+   * for the policy's busy timeout.
+   */
+  public CompletionStage<?> whenRoom() {
+    var fresh = new CompletableFuture<>();
+    CompletableFuture<?> current = room.compareAndExchange(null, fresh);
+    if (current == null) {
+      current = fresh.orTimeout(policy.get().busyTimeout().toMillis(), MILLISECONDS);
+    }
+    announceRoom();
+    return current;
+  }
+
+  public void submit(AppendBatch batch) {
+    inFlightBytes.addAndGet(weight(batch));
+    if (closed) {
+      batch.fail("the broker is stopping");
+      complete(batch);
+      return;
+    }
+    ring.publishEvent((slot, sequence, carried) -> slot.batch = carried, batch);
+    writer.raise();
+  }
+
+  /** For the writer: moves waiting batches to the list, until they pass this size. */
+  void take(List<AppendBatch> round, int bytesMax) {
+    int[] bytes = {0};
+    try {
+      poller.poll(
+          (slot, sequence, endOfBatch) -> {
+            AppendBatch batch = requireNonNull(slot.batch);
+            slot.batch = null;
+            round.add(batch);
+            bytes[0] += batch.bytes();
+            return bytes[0] < bytesMax;
+          });
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Gives the batch back to its owner. */
+  void complete(AppendBatch batch) {
+    inFlightBytes.addAndGet(-weight(batch));
+    batch.tellListener();
+    announceRoom();
+  }
+
+  /** Fails every batch that is submitted from now on. */
+  void close() {
+    closed = true;
+  }
+
+  private void announceRoom() {
+    if (room.get() != null && hasRoom()) {
+      CompletableFuture<?> waiting = room.getAndSet(null);
+      if (waiting != null) {
+        waiting.complete(null);
+      }
+    }
+  }
+
+  private static long weight(AppendBatch batch) {
+    return (long) batch.bytes() + BATCH_OVERHEAD_BYTES;
+  }
+}

@@ -1,0 +1,12 @@
+package io.basaltmq.store.file.write;
+
+/** What became of one piece of an {@link AppendBatch}. */
+public enum AppendStatus {
+  STORED,
+  /** It is in the log, but was not synced in the time allowed. */
+  SYNC_TIMED_OUT,
+  /** It is not in the log, because its topic was deleted first. */
+  TOPIC_DELETED,
+  /** It is not in the log; see {@link AppendBatch#failure}. */
+  FAILED
+}

@@ -1,0 +1,230 @@
+package io.basaltmq.store.rocksdb.db;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.common.lifecycle.CloseStack;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** One RocksDB, for any thread. A call after the close fails instead of crashing the JVM. */
+public final class Database implements AutoCloseable {
+  /** What makes writes survive a crash. */
+  public enum Durability {
+    /** The commit log: writes are lost back to the last {@link #flush}, in all families alike. */
+    REPLAYED,
+    /** The database's own write-ahead log, which {@link #flush} syncs. */
+    LOGGED
+  }
+
+  @FunctionalInterface
+  private interface Call<T extends @Nullable Object> {
+    T run() throws RocksDBException;
+  }
+
+  private final Path directory;
+  private final Durability durability;
+  private final RocksDB db;
+  private final Map<String, ColumnFamilyHandle> handles;
+  private final Map<String, Integer> familyIds;
+  private final WriteOptions writeOptions;
+  private final CloseStack natives;
+  private final ReadWriteLock gate = new ReentrantReadWriteLock();
+  private boolean closed;
+
+  private Database(
+      Path directory,
+      Durability durability,
+      RocksDB db,
+      Map<String, ColumnFamilyHandle> handles,
+      CloseStack natives) {
+    this.directory = directory;
+    this.durability = durability;
+    this.db = db;
+    this.handles = handles;
+    this.familyIds = ImmutableMap.copyOf(Maps.transformValues(handles, ColumnFamilyHandle::getID));
+    this.writeOptions =
+        natives.push(new WriteOptions().setDisableWAL(durability == Durability.REPLAYED));
+    this.natives = natives;
+  }
+
+  static boolean existsIn(Path directory) {
+    return Files.exists(directory.resolve("CURRENT"));
+  }
+
+  /** One of the families must be named "default". */
+  static Database open(
+      RocksRuntime runtime, Path directory, Durability durability, List<Family<?, ?>> families)
+      throws IOException {
+    Files.createDirectories(directory);
+    try (var opened = new CloseStack()) {
+      DBOptions options =
+          opened
+              .push(runtime.databaseOptions())
+              .setCreateIfMissing(true)
+              .setAtomicFlush(durability == Durability.REPLAYED)
+              .setMaxTotalWalSize(32 << 20);
+      ColumnFamilyOptions familyOptions = opened.push(runtime.familyOptions());
+      List<ColumnFamilyDescriptor> descriptors =
+          families.stream()
+              .map(
+                  family ->
+                      new ColumnFamilyDescriptor(family.name().getBytes(UTF_8), familyOptions))
+              .toList();
+      List<ColumnFamilyHandle> inOrder = new ArrayList<>();
+      RocksDB db = opened.push(RocksDB.open(options, directory.toString(), descriptors, inOrder));
+      Map<String, ColumnFamilyHandle> handles = new HashMap<>();
+      for (int i = 0; i < families.size(); i++) {
+        handles.put(families.get(i).name(), opened.push(inOrder.get(i)));
+      }
+      return new Database(directory, durability, db, handles, opened.release());
+    } catch (RocksDBException e) {
+      throw failure(directory, e);
+    }
+  }
+
+  public Changes newChanges() {
+    return new Changes(family -> requireNonNull(familyIds.get(family.name())));
+  }
+
+  public void write(Changes changes) throws IOException {
+    call(
+        () -> {
+          try (var batch = new WriteBatch(changes.toWriteBatch())) {
+            db.write(writeOptions, batch);
+          }
+          return true;
+        });
+  }
+
+  public <K, V> Optional<V> get(Family<K, V> family, K key) throws IOException {
+    return call(() -> Optional.ofNullable(db.get(handle(family), family.keys().encode(key))))
+        .map(family.values()::decode);
+  }
+
+  /** Visits the rows from one key up to, and without, another, until the visitor returns false. */
+  public <K, V> void scan(Family<K, V> family, K from, K to, BiPredicate<K, V> visitor)
+      throws IOException {
+    scan(family, family.keys().encode(from), family.keys().encode(to), false, visitor);
+  }
+
+  /** Like {@link #scan(Family, Object, Object, BiPredicate)}, from the last row to the first. */
+  public <K, V> void scanBackward(Family<K, V> family, K from, K to, BiPredicate<K, V> visitor)
+      throws IOException {
+    scan(family, family.keys().encode(from), family.keys().encode(to), true, visitor);
+  }
+
+  public <K, V> void forEach(Family<K, V> family, BiConsumer<K, V> visitor) throws IOException {
+    call(
+        () -> {
+          try (RocksIterator rows = db.newIterator(handle(family))) {
+            for (rows.seekToFirst(); rows.isValid(); rows.next()) {
+              visitor.accept(
+                  family.keys().decode(rows.key()), family.values().decode(rows.value()));
+            }
+            rows.status();
+          }
+          return true;
+        });
+  }
+
+  /** The bounds are native, or a seek would walk every tombstone beyond them. */
+  private <K, V> void scan(
+      Family<K, V> family, byte[] from, byte[] to, boolean backward, BiPredicate<K, V> visitor)
+      throws IOException {
+    call(
+        () -> {
+          try (var lower = new Slice(from);
+              var upper = new Slice(to);
+              var bounds =
+                  new ReadOptions().setIterateLowerBound(lower).setIterateUpperBound(upper);
+              RocksIterator rows = db.newIterator(handle(family), bounds)) {
+            Runnable begin = backward ? rows::seekToLast : rows::seekToFirst;
+            Runnable step = backward ? rows::prev : rows::next;
+            begin.run();
+            while (rows.isValid()
+                && visitor.test(
+                    family.keys().decode(rows.key()), family.values().decode(rows.value()))) {
+              step.run();
+            }
+            rows.status();
+          }
+          return true;
+        });
+  }
+
+  /** Makes all that was written survive a power cut. */
+  public void flush() throws IOException {
+    call(
+        () -> {
+          if (durability == Durability.LOGGED) {
+            db.syncWal();
+          } else {
+            try (var options = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+              db.flush(options, List.copyOf(handles.values()));
+            }
+          }
+          return true;
+        });
+  }
+
+  private ColumnFamilyHandle handle(Family<?, ?> family) {
+    return requireNonNull(handles.get(family.name()), family.name());
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T call(Call<T> call) throws IOException {
+    gate.readLock().lock();
+    try {
+      if (closed) {
+        throw new IOException(directory + " is closed");
+      }
+      return call.run();
+    } catch (RocksDBException e) {
+      throw failure(directory, e);
+    } finally {
+      gate.readLock().unlock();
+    }
+  }
+
+  private static IOException failure(Path directory, RocksDBException cause) {
+    return new IOException("RocksDB in " + directory + ": " + cause.getMessage(), cause);
+  }
+
+  @Override
+  public void close() {
+    gate.writeLock().lock();
+    try {
+      closed = true;
+      natives.close();
+    } finally {
+      gate.writeLock().unlock();
+    }
+  }
+}

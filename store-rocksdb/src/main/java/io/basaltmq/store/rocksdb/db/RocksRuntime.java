@@ -1,0 +1,87 @@
+package io.basaltmq.store.rocksdb.db;
+
+import io.basaltmq.common.lifecycle.StartupException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.RocksDB;
+import org.rocksdb.WriteBufferManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The native library, and the one memory budget of a store's databases. Close it last. */
+public final class RocksRuntime implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(RocksRuntime.class);
+  private static final long MEMTABLE_BYTES = 16 << 20;
+  private static final long INFO_LOG_BYTES = 4 << 20;
+
+  private final LRUCache cache;
+  private final WriteBufferManager memtables;
+
+  private RocksRuntime(long memoryBytes) {
+    cache = new LRUCache(memoryBytes, 2);
+    memtables = new WriteBufferManager(memoryBytes / 2, cache);
+  }
+
+  /**
+   * The library is unpacked into a directory of this process's own, so that kills leave no litter.
+   */
+  public static RocksRuntime load(Path libraryDirectory, long memoryBytes) throws IOException {
+    try {
+      NativeLibraryLoader.getInstance()
+          .loadLibrary(Files.createDirectories(libraryDirectory).toAbsolutePath().toString());
+    } catch (UnsatisfiedLinkError e) {
+      log.warn(
+          "Cannot run RocksDB from {}, so trying java.io.tmpdir: {}",
+          libraryDirectory,
+          e.toString());
+    }
+    try {
+      RocksDB.loadLibrary();
+    } catch (UnsatisfiedLinkError e) {
+      throw new StartupException("RocksDB's native library does not load: " + e.getMessage(), e);
+    }
+    return new RocksRuntime(memoryBytes);
+  }
+
+  DBOptions databaseOptions() {
+    return new DBOptions()
+        .setCreateMissingColumnFamilies(true)
+        .setWriteBufferManager(memtables)
+        .setAllowFAllocate(false)
+        .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+        .setMaxLogFileSize(INFO_LOG_BYTES)
+        .setKeepLogFileNum(2)
+        .setStatsDumpPeriodSec(0)
+        .setStatsPersistPeriodSec(0)
+        .setMaxFileOpeningThreads(2);
+  }
+
+  ColumnFamilyOptions familyOptions() {
+    return new ColumnFamilyOptions()
+        .setWriteBufferSize(MEMTABLE_BYTES)
+        .setMaxWriteBufferNumber(4)
+        .setMemtableMaxRangeDeletions(1000)
+        .setCompressionType(CompressionType.NO_COMPRESSION)
+        .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION)
+        .setTableFormatConfig(
+            new BlockBasedTableConfig()
+                .setBlockCache(cache)
+                .setBlockSize(16 << 10)
+                .setCacheIndexAndFilterBlocks(true)
+                .setPinL0FilterAndIndexBlocksInCache(true));
+  }
+
+  @Override
+  public void close() {
+    memtables.close();
+    cache.close();
+  }
+}

@@ -1,0 +1,81 @@
+package io.basaltmq.store.rocksdb.queue;
+
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.store.file.queue.TopicQueues;
+import io.basaltmq.store.rocksdb.db.Codec;
+import io.basaltmq.store.rocksdb.db.Family;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Where the queues of one incarnation of a topic stand. */
+final class TopicHead {
+  static final Family<String, TopicHead> ROWS =
+      new Family<>("heads", Codec.TEXT, new Codec<>(TopicHead::write, TopicHead::read));
+
+  /** The log offset of the first record that the index saw of it, so no two share one. */
+  final long id;
+
+  private volatile @Nullable QueueHead[] queues = new QueueHead[0];
+
+  TopicHead(long id) {
+    this.id = id;
+  }
+
+  @Nullable QueueHead find(int queueId) {
+    var now = queues;
+    return queueId < now.length ? now[queueId] : null;
+  }
+
+  /** A queue that is met for the first time begins at this offset: earlier ones have expired. */
+  QueueHead findOrBegin(int queueId, long offset) {
+    QueueHead queue = find(Objects.checkIndex(queueId, TopicQueues.QUEUES_MAX));
+    if (queue == null) {
+      queue = new QueueHead(queueId, offset);
+      var all = queues;
+      if (queueId >= all.length) {
+        all = Arrays.copyOf(all, 2 * Integer.highestOneBit(queueId | 4));
+      }
+      all[queueId] = queue;
+      queues = all;
+    }
+    return queue;
+  }
+
+  List<QueueHead> queues() {
+    List<QueueHead> used = new ArrayList<>();
+    for (QueueHead queue : queues) {
+      if (queue != null) {
+        used.add(queue);
+      }
+    }
+    return used;
+  }
+
+  private void write(ByteSink out) {
+    out.putLong(id);
+    for (QueueHead queue : queues) {
+      if (queue != null) {
+        out.putInt(queue.id);
+        out.putLong(queue.first);
+        out.putLong(queue.next);
+        out.putLong(queue.firstLogOffset);
+        out.putLong(queue.lastLogOffset);
+      }
+    }
+  }
+
+  private static TopicHead read(ByteBuffer in) {
+    var topic = new TopicHead(in.getLong());
+    while (in.hasRemaining()) {
+      QueueHead queue = topic.findOrBegin(in.getInt(), in.getLong());
+      queue.next = in.getLong();
+      queue.firstLogOffset = in.getLong();
+      queue.lastLogOffset = in.getLong();
+    }
+    return topic;
+  }
+}
