@@ -19,7 +19,10 @@
   <modules>
     <module>common</module>
     <module>remoting</module>
+    <module>store-file</module>
+    <module>store-rocksdb</module>
     <module>namesrv</module>
+    <module>broker</module>
     <module>cli</module>
     <module>harness</module>
     <module>bench</module>

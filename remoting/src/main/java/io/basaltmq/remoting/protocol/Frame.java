@@ -103,6 +103,10 @@ public final class Frame {
     return (header.flag & Header.ONE_WAY_FLAG) != 0;
   }
 
+  public boolean has(FieldName name) {
+    return header.find(name.bytes) >= 0;
+  }
+
   public String string(FieldName name) {
     return header.value(required(name));
   }

@@ -1,0 +1,40 @@
+package io.basaltmq.broker;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** Threads for requests that block. They exist only while there is work. */
+final class BlockingPool implements Executor, AutoCloseable {
+  private final ThreadPoolExecutor threads;
+
+  /** The queue needs no bound of its own: each connection may have only a few requests in it. */
+  BlockingPool(String name, int threadsMax) {
+    threads =
+        new ThreadPoolExecutor(
+            threadsMax,
+            threadsMax,
+            30,
+            SECONDS,
+            new LinkedBlockingQueue<>(),
+            new ThreadFactoryBuilder().setNameFormat(name + "-%d").build());
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    threads.execute(task);
+  }
+
+  /** Drops the queue and waits for the tasks in hand. An interrupt would close their files. */
+  @Override
+  public void close() {
+    threads.shutdown();
+    threads.getQueue().clear();
+    Uninterruptibles.awaitTerminationUninterruptibly(threads);
+  }
+}

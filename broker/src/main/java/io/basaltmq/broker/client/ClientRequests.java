@@ -1,0 +1,143 @@
+package io.basaltmq.broker.client;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.basaltmq.broker.metadata.AutoCreation;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Frame;
+import io.basaltmq.remoting.protocol.MessageQueue;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.Caller;
+import io.basaltmq.remoting.transport.Connection;
+import io.basaltmq.remoting.transport.Routes;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Serves heartbeats, group membership and queue locks. */
+public final class ClientRequests {
+  private record Unregistration(@Nullable String consumerGroup) {}
+
+  private record OfGroup(String consumerGroup) {}
+
+  private record Members(List<String> consumerIdList) {}
+
+  private record Locking(String consumerGroup, String clientId, List<MessageQueue> mqSet) {}
+
+  private record Locked(@JsonProperty("lockOKMQSet") List<MessageQueue> queues) {}
+
+  private record FilterCheck(Heartbeat.SubscriptionData subscriptionData) {}
+
+  private final Consumers consumers;
+  private final QueueLocks locks;
+  private final Topics topics;
+  private final Groups groups;
+  private final AutoCreation creation;
+
+  public ClientRequests(
+      Consumers consumers, QueueLocks locks, Topics topics, Groups groups, AutoCreation creation) {
+    this.consumers = consumers;
+    this.locks = locks;
+    this.topics = topics;
+    this.groups = groups;
+    this.creation = creation;
+  }
+
+  public void addTo(Routes routes) {
+    routes.inPlace(connection -> this::heartbeat, RequestCode.HEARTBEAT);
+    routes.on(RequestCode.UNREGISTER_CLIENT, this::unregister);
+    routes.on(RequestCode.GROUP_MEMBERS, (request, connection) -> members(request));
+    routes.on(RequestCode.LOCK_QUEUES, (request, connection) -> lock(request));
+    routes.on(RequestCode.UNLOCK_QUEUES, (request, connection) -> unlock(request));
+    routes.on(RequestCode.CHECK_FILTER, (request, connection) -> checkFilter(request));
+  }
+
+  private void heartbeat(Frame frame, Connection connection) {
+    Heartbeat beat = frame.toCommand().jsonBody(Heartbeat.class);
+    CompletableFuture<?>[] missing =
+        beat.consumerDataSet().stream()
+            .flatMap(this::createMissing)
+            .toArray(CompletableFuture<?>[]::new);
+    if (missing.length > 0) {
+      connection.retryAfter(CompletableFuture.allOf(missing));
+      return;
+    }
+    boolean changed = beat.fingerprint() == 0;
+    for (Heartbeat.ConsumerData consumer : beat.consumerDataSet()) {
+      // One group that does not exist must not cost the client its others. Its pulls are told why.
+      if (groups.find(consumer.groupName()) != null) {
+        changed |= consumers.hear(connection, beat, consumer);
+      }
+    }
+    connection.reply(
+        Caller.of(frame),
+        Command.success()
+            .withHeader(Map.of("IS_SUPPORT_HEART_BEAT_V2", true, "IS_SUB_CHANGE", changed)));
+  }
+
+  private Stream<CompletableFuture<?>> createMissing(Heartbeat.ConsumerData consumer) {
+    GroupConfig group = groups.find(consumer.groupName());
+    if (group == null) {
+      return creation.mayCreateGroup(consumer.groupName())
+          ? Stream.of(creation.group(consumer.groupName()))
+          : Stream.empty();
+    }
+    return topics.find(group.retryTopic()) == null
+        ? Stream.of(creation.retryTopic(group, consumer.unitMode()))
+        : Stream.empty();
+  }
+
+  private Command unregister(Command request, Connection connection) {
+    String group = request.header(Unregistration.class).consumerGroup;
+    if (group != null) {
+      consumers.leave(group, connection);
+    }
+    return Command.success();
+  }
+
+  private Command members(Command request) {
+    String group = request.header(OfGroup.class).consumerGroup;
+    List<String> clientIds = consumers.clientIds(group);
+    if (clientIds.isEmpty()) {
+      throw new Refusal(ResponseCode.SYSTEM_ERROR, "no consumer for this group, %s", group);
+    }
+    return Command.success().withJsonBody(new Members(clientIds));
+  }
+
+  private Command lock(Command request) {
+    Locking wanted = request.jsonBody(Locking.class);
+    checkQueueIds(wanted);
+    List<MessageQueue> locked =
+        wanted.mqSet.stream()
+            .distinct()
+            .filter(queue -> locks.tryLock(wanted.consumerGroup, queue, wanted.clientId))
+            .toList();
+    return Command.success().withJsonBody(new Locked(locked));
+  }
+
+  private Command unlock(Command request) {
+    Locking held = request.jsonBody(Locking.class);
+    checkQueueIds(held);
+    held.mqSet.forEach(queue -> locks.unlock(held.consumerGroup, queue, held.clientId));
+    return Command.success();
+  }
+
+  private static void checkQueueIds(Locking locking) {
+    for (MessageQueue queue : locking.mqSet) {
+      if (queue.queueId() < 0) {
+        throw Refusal.invalid("queueId %d is negative", queue.queueId());
+      }
+    }
+  }
+
+  private static Command checkFilter(Command request) {
+    var unused = request.jsonBody(FilterCheck.class).subscriptionData.filter();
+    return Command.success();
+  }
+}

@@ -1,0 +1,138 @@
+package io.basaltmq.broker.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.transport.Connection;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The members of each group. Reading takes no lock. */
+public final class Consumers {
+  /** The header of the notice that makes a client rebalance. */
+  private record GroupChanged(String consumerGroup) {}
+
+  private final Map<String, Map<Connection, Member>> groups = new ConcurrentHashMap<>();
+  private final Map<Connection, Set<String>> groupsByConnection = new HashMap<>();
+  private final Predicate<String> wantsNotices;
+  private final Ticker ticker;
+
+  public Consumers(Predicate<String> wantsNotices, Ticker ticker) {
+    this.wantsNotices = wantsNotices;
+    this.ticker = ticker;
+  }
+
+  /** Takes a heartbeat for one group, and says whether its subscriptions differ from the last. */
+  synchronized boolean hear(Connection connection, Heartbeat beat, Heartbeat.ConsumerData data) {
+    String group = data.groupName();
+    Member before = membersOf(group).get(connection);
+    Member now = memberAfter(before, beat, data);
+    groups.computeIfAbsent(group, unused -> new ConcurrentHashMap<>()).put(connection, now);
+    groupsOf(connection).add(group);
+    if (before == null
+        || !before.clientId().equals(now.clientId())
+        || !before.subscriptions().keySet().equals(now.subscriptions().keySet())) {
+      tell(group, now);
+    }
+    return before == null ? beat.omitsSubscriptions() : before.fingerprint() != beat.fingerprint();
+  }
+
+  private Member memberAfter(@Nullable Member before, Heartbeat beat, Heartbeat.ConsumerData data) {
+    Map<String, Subscription> subscriptions = new HashMap<>();
+    int fingerprint = 0;
+    if (!beat.omitsSubscriptions()) {
+      data.subscriptionDataSet()
+          .forEach(wanted -> subscriptions.put(wanted.topic(), new Subscription(wanted)));
+      fingerprint = beat.fingerprint();
+    } else if (before != null) {
+      subscriptions.putAll(before.subscriptions());
+      fingerprint = before.fingerprint();
+    }
+    boolean broadcasting = data.messageModel() == Heartbeat.MessageModel.BROADCASTING;
+    return new Member(beat.clientId(), broadcasting, subscriptions, fingerprint, ticker.read());
+  }
+
+  private Set<String> groupsOf(Connection connection) {
+    Set<String> names = groupsByConnection.get(connection);
+    if (names == null) {
+      names = new HashSet<>();
+      groupsByConnection.put(connection, names);
+      connection.onClose(() -> leaveAll(connection));
+    }
+    return names;
+  }
+
+  synchronized void leave(String group, Connection connection) {
+    Map<Connection, Member> members = groups.get(group);
+    Member left = members == null ? null : members.remove(connection);
+    if (left != null) {
+      groupsByConnection.getOrDefault(connection, new HashSet<>()).remove(group);
+      groups.remove(group, Map.of());
+      tell(group, left);
+    }
+  }
+
+  private synchronized void leaveAll(Connection connection) {
+    Set<String> names = groupsByConnection.remove(connection);
+    if (names != null) {
+      names.forEach(group -> leave(group, connection));
+    }
+  }
+
+  /** Removes the members whose last heartbeat is older than this. */
+  public synchronized void expire(Duration silence) {
+    long cutoff = ticker.read() - silence.toNanos();
+    groups.forEach(
+        (group, members) ->
+            members.forEach(
+                (connection, member) -> {
+                  if (member.heardAtNanos() - cutoff < 0) {
+                    leave(group, connection);
+                  }
+                }));
+  }
+
+  /** Each client once, even while it has both an old and a new connection. */
+  List<String> clientIds(String group) {
+    return membersOf(group).values().stream().map(Member::clientId).distinct().sorted().toList();
+  }
+
+  /**
+   * Whose subscription to the topic counts for a pull: the puller's own, or else the group's
+   * newest. So members that disagree do not filter each other's pulls.
+   */
+  public @Nullable Member subscriber(String group, String topic, Connection puller) {
+    Map<Connection, Member> members = membersOf(group);
+    Member own = members.get(puller);
+    if (own != null && own.subscriptions().containsKey(topic)) {
+      return own;
+    }
+    return members.values().stream()
+        .filter(member -> member.subscriptions().containsKey(topic))
+        .max(
+            Comparator.comparingLong(
+                member -> requireNonNull(member.subscriptions().get(topic)).version()))
+        .orElse(null);
+  }
+
+  private Map<Connection, Member> membersOf(String group) {
+    return groups.getOrDefault(group, Map.of());
+  }
+
+  private void tell(String group, Member changed) {
+    if (!changed.broadcasting() && wantsNotices.test(group)) {
+      Command notice = Command.of(RequestCode.GROUP_CHANGED).withHeader(new GroupChanged(group));
+      membersOf(group).keySet().forEach(connection -> connection.tell(notice));
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.basaltmq.broker.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.Strings;
+import io.basaltmq.remoting.protocol.Refusal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The body of a heartbeat, as far as it is used.
+ *
+ * @param heartbeatFingerprint not zero in the form that may leave the subscriptions out
+ */
+record Heartbeat(
+    @JsonProperty("clientID") String clientId,
+    List<ConsumerData> consumerDataSet,
+    @Nullable Integer heartbeatFingerprint,
+    boolean withoutSub) {
+
+  enum MessageModel {
+    BROADCASTING,
+    CLUSTERING,
+    LITE_SELECTIVE
+  }
+
+  record ConsumerData(
+      String groupName,
+      @Nullable MessageModel messageModel,
+      List<SubscriptionData> subscriptionDataSet,
+      boolean unitMode) {}
+
+  record SubscriptionData(
+      String topic,
+      @Nullable String subString,
+      @Nullable String expressionType,
+      @Nullable Long subVersion,
+      boolean classFilterMode) {
+
+    TagFilter filter() {
+      if (classFilterMode) {
+        throw Refusal.unsupported("class filters");
+      }
+      return TagFilter.parse(Strings.nullToEmpty(expressionType), Strings.nullToEmpty(subString));
+    }
+  }
+
+  int fingerprint() {
+    return requireNonNullElse(heartbeatFingerprint, 0);
+  }
+
+  boolean omitsSubscriptions() {
+    return withoutSub && fingerprint() != 0;
+  }
+}

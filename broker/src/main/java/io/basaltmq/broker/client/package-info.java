@@ -1,0 +1,9 @@
+/**
+ * The clients that are connected. {@link io.basaltmq.broker.client.Consumers} knows each group's
+ * members and subscriptions from their heartbeats, and {@link io.basaltmq.broker.client.QueueLocks}
+ * gives a queue to one ordered consumer at a time. None of it is stored.
+ */
+@NullMarked
+package io.basaltmq.broker.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package io.basaltmq.broker.config;
+
+import static io.basaltmq.common.config.Unserved.unless;
+import static io.basaltmq.common.config.Unserved.whenOn;
+import static io.basaltmq.common.config.Unserved.whenSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.io.Resources;
+import io.basaltmq.common.config.Unserved;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.util.List;
+
+/** RocketMQ 5.5's broker keys that are not honoured. */
+final class OtherStockKeys {
+  static final List<Unserved> UNSERVED =
+      List.of(
+          unless("brokerRole", "ASYNC_MASTER", "replication"),
+          unless("brokerId", "0", "replication"),
+          unless("inSyncReplicas", "1", "replication"),
+          unless("minInSyncReplicas", "1", "replication"),
+          whenOn("duplicationEnable", "replication"),
+          whenOn("enableSlaveActingMaster", "acting masters"),
+          whenOn("enableControllerMode", "controller mode"),
+          whenOn("enableDLegerCommitLog", "DLedger"),
+          whenOn("aclEnable", "access control"),
+          whenOn("authenticationEnabled", "access control"),
+          whenOn("authorizationEnabled", "access control"),
+          whenOn("useTLS", "TLS"),
+          whenOn("enableLmq", "light message queues"),
+          whenOn("enableMultiDispatch", "light message queues"),
+          whenOn("enablePropertyFilter", "SQL92 filters"),
+          unless("defaultMessageRequestMode", "PULL", "pop consumption"),
+          unless("metricsExporterType", "DISABLE", "metrics"),
+          whenOn("timerRocksDBEnable", "timers"),
+          whenOn("recallMessageEnable", "timers"),
+          whenOn("transRocksDBEnable", "transactions"),
+          whenOn("fetchNamesrvAddrByAddressServer", "an address server"),
+          whenOn("fetchNameSrvAddrByDnsLookup", "discovery of name servers by DNS"),
+          whenSet("messageStorePlugIn", "store plug-ins"),
+          whenSet("readOnlyCommitLogStorePaths", "a commit log in several directories"),
+          unless("startAcceptSendRequestTimeStamp", "0", "a delayed start of sends"));
+
+  private OtherStockKeys() {}
+
+  static List<String> ignored() {
+    try {
+      URL names = Resources.getResource(OtherStockKeys.class, "ignored-keys.txt");
+      return Splitter.on(CharMatcher.whitespace())
+          .omitEmptyStrings()
+          .splitToList(Resources.toString(names, UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

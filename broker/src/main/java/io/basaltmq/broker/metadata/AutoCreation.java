@@ -1,0 +1,82 @@
+package io.basaltmq.broker.metadata;
+
+import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.route.TopicConfig;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/** Creates the topics and groups that a request needs, off the event loop. */
+public final class AutoCreation {
+  private static final String SYSTEM_GROUP_PREFIX = "CID_RMQ_SYS_";
+
+  private final Topics topics;
+  private final Groups groups;
+  private final Supplier<Boolean> createsGroups;
+  private final Executor executor;
+
+  public AutoCreation(
+      Topics topics, Groups groups, Supplier<Boolean> createsGroups, Executor executor) {
+    this.topics = topics;
+    this.groups = groups;
+    this.createsGroups = createsGroups;
+    this.executor = executor;
+  }
+
+  public boolean mayCreateGroup(String name) {
+    return (createsGroups.get() || name.startsWith(SYSTEM_GROUP_PREFIX))
+        && Names.groupProblem(name).isEmpty();
+  }
+
+  /** Throws a refusal at once if the group may not be created. */
+  public CompletableFuture<?> group(String name) {
+    if (!mayCreateGroup(name)) {
+      throw Groups.missing(name);
+    }
+    return CompletableFuture.runAsync(() -> groups.createIfAbsent(name), executor);
+  }
+
+  public CompletableFuture<?> retryTopic(GroupConfig group, boolean unitMode) {
+    return topic(
+        TopicConfig.of(group.retryTopic(), group.retryQueueNums(), Permission.READ_WRITE)
+            .withSysFlag(unitMode ? TopicConfig.UNIT_SUBSCRIBED : 0));
+  }
+
+  /**
+   * Creates the topic of a send, after the template that the sender names. Throws a refusal at once
+   * if that may not be done.
+   */
+  public CompletableFuture<?> topicOfSend(
+      String name, String templateName, int queuesWanted, boolean unitMode) {
+    Topic template = topics.find(templateName);
+    boolean inherits =
+        template != null
+            && Permission.allows(template.config().perm(), Permission.INHERIT)
+            && topics.find(Names.TEMPLATE_TOPIC) != null;
+    TopicConfig config;
+    if (template != null && inherits) {
+      if (queuesWanted < 1) {
+        throw Refusal.invalid("cannot create topic %s with %d queues", name, queuesWanted);
+      }
+      config =
+          TopicConfig.of(
+              name,
+              Math.min(queuesWanted, template.config().writeQueueNums()),
+              template.config().perm() & ~Permission.INHERIT);
+    } else if (name.startsWith(Names.RETRY_PREFIX)) {
+      config = TopicConfig.of(name, 1, Permission.READ_WRITE);
+    } else {
+      throw Topics.missing(name);
+    }
+    topics.checkIsUsers(name);
+    int unitFlag =
+        name.startsWith(Names.RETRY_PREFIX) ? TopicConfig.UNIT_SUBSCRIBED : TopicConfig.UNIT;
+    return topic(config.withSysFlag(unitMode ? unitFlag : 0));
+  }
+
+  private CompletableFuture<?> topic(TopicConfig config) {
+    return CompletableFuture.runAsync(() -> topics.createIfAbsent(config), executor);
+  }
+}

@@ -1,0 +1,120 @@
+package io.basaltmq.broker.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
+import io.basaltmq.common.lifecycle.Worker;
+import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.store.rocksdb.metadata.StoredOffsets;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Every group's progress, and the worker that saves it. */
+public final class ConsumerOffsets implements Worker {
+  private final Map<Topic, Map<String, Progress>> byTopic = new ConcurrentHashMap<>();
+  private final Topics topics;
+  private final MetadataStore store;
+  private final Supplier<Duration> saveInterval;
+  private final Ticker ticker;
+
+  public ConsumerOffsets(
+      Topics topics, MetadataStore store, Supplier<Duration> saveInterval, Ticker ticker) {
+    this.topics = topics;
+    this.store = store;
+    this.saveInterval = saveInterval;
+    this.ticker = ticker;
+  }
+
+  /**
+   * Call it once, before any send. A power cut can take the log's tail, whose offsets are then
+   * given out again, so no offset is left past its queue's end.
+   */
+  public void load() throws IOException {
+    List<StoredOffsets.Owner> orphans = new ArrayList<>();
+    store.forEachOffsets(
+        (owner, stored) -> {
+          Topic topic = topics.find(owner.topic());
+          if (topic == null || topic.bornAt() != stored.topicBornAt()) {
+            orphans.add(owner);
+          } else {
+            restore(of(topic, owner.group()), topic, stored.byQueue());
+          }
+        });
+    store.saveOffsets(orphans, Map.of());
+    save();
+  }
+
+  private static void restore(Progress progress, Topic topic, Map<Integer, Long> offsets) {
+    offsets.forEach(
+        (id, offset) -> progress.restore(id, offset, topic.queues().queue(id).maxOffset()));
+  }
+
+  public Progress of(Topic topic, String group) {
+    Progress progress = find(topic, group);
+    return progress != null
+        ? progress
+        : byTopic
+            .computeIfAbsent(topic, unused -> new ConcurrentHashMap<>())
+            .computeIfAbsent(group, unused -> new Progress(ticker));
+  }
+
+  public @Nullable Progress find(Topic topic, String group) {
+    return byTopic.getOrDefault(topic, Map.of()).get(group);
+  }
+
+  /** The topics that the group has consumed. */
+  public Stream<Topic> topicsOf(String group) {
+    return byTopic.keySet().stream()
+        .filter(topic -> isCurrent(topic) && find(topic, group) != null);
+  }
+
+  @Override
+  public long runOnce() throws IOException {
+    save();
+    return saveInterval.get().toMillis();
+  }
+
+  /** Saves what has changed, and drops the offsets of deleted topics. */
+  public synchronized void save() throws IOException {
+    List<StoredOffsets.Owner> deleted = new ArrayList<>();
+    for (Topic topic : List.copyOf(byTopic.keySet())) {
+      if (!isCurrent(topic)) {
+        Topic successor = topics.find(topic.name());
+        for (String group : requireNonNull(byTopic.remove(topic)).keySet()) {
+          deleted.add(new StoredOffsets.Owner(topic.name(), group));
+          // The two incarnations share one row.
+          Progress kept = successor == null ? null : find(successor, group);
+          if (kept != null) {
+            kept.markUnsaved();
+          }
+        }
+      }
+    }
+    Map<StoredOffsets.Owner, StoredOffsets> changed = new HashMap<>();
+    byTopic.forEach(
+        (topic, groups) ->
+            groups.forEach(
+                (group, progress) ->
+                    progress
+                        .takeUnsaved()
+                        .filter(offsets -> isCurrent(topic))
+                        .ifPresent(
+                            offsets ->
+                                changed.put(
+                                    new StoredOffsets.Owner(topic.name(), group),
+                                    new StoredOffsets(topic.bornAt(), offsets)))));
+    store.saveOffsets(deleted, changed);
+  }
+
+  private boolean isCurrent(Topic topic) {
+    return topic.equals(topics.find(topic.name()));
+  }
+}

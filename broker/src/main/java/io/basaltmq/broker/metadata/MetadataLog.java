@@ -1,0 +1,38 @@
+package io.basaltmq.broker.metadata;
+
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.store.file.view.Marker;
+import io.basaltmq.store.file.write.MarkerWriter;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** Appends the marker of a change, and waits for it. */
+public final class MetadataLog {
+  private final MarkerWriter markers;
+  private final CompletableFuture<?> storeFailed;
+
+  /** {@code storeFailed} fails when the store does, after which no append would ever end. */
+  public MetadataLog(MarkerWriter markers, CompletableFuture<?> storeFailed) {
+    this.markers = markers;
+    this.storeFailed = storeFailed;
+  }
+
+  /** Gives the marker's log offset, or a refusal that says why nothing changed. */
+  @CanIgnoreReturnValue
+  long append(Marker.Kind kind, String subject, byte[] payload, boolean sync) {
+    CompletableFuture<Long> appended = markers.append(new Marker(kind, subject, payload), sync);
+    try {
+      CompletableFuture.anyOf(appended, storeFailed).join();
+      return appended.join();
+    } catch (CompletionException e) {
+      throw new Refusal(
+          ResponseCode.SERVICE_NOT_AVAILABLE,
+          "cannot change %s: %s",
+          subject,
+          String.valueOf(Throwables.getRootCause(e).getMessage()));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.basaltmq.broker.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.TopicQueues;
+
+/** One incarnation of a topic. A topic that is deleted and created again is another object. */
+public final class Topic {
+  private final byte[] nameBytes;
+  private final long bornAt;
+  private final TopicQueues queues;
+  private volatile TopicConfig config;
+
+  Topic(TopicConfig config, long bornAt, TopicQueues queues) {
+    this.nameBytes = config.topicName().getBytes(UTF_8);
+    this.config = config;
+    this.bornAt = bornAt;
+    this.queues = queues;
+  }
+
+  public String name() {
+    return queues.name();
+  }
+
+  /** Shared, so do not change it. */
+  public byte[] nameBytes() {
+    return nameBytes;
+  }
+
+  /** The log offset at which this incarnation began. */
+  public long bornAt() {
+    return bornAt;
+  }
+
+  public TopicConfig config() {
+    return config;
+  }
+
+  public TopicQueues queues() {
+    return queues;
+  }
+
+  /** The larger of the read and the write count: a queue may be in use for either. */
+  public int queueCount() {
+    TopicConfig now = config;
+    return Math.max(now.readQueueNums(), now.writeQueueNums());
+  }
+
+  /** The queue, or a refusal if the topic has none of that id. */
+  public LiveQueue queue(int id) {
+    if (id < 0 || id >= queueCount()) {
+      throw Refusal.invalid(
+          "queueId %d is illegal: topic %s has %d queues", id, name(), queueCount());
+    }
+    return queues.queue(id);
+  }
+
+  void setConfig(TopicConfig changed) {
+    config = changed;
+  }
+}

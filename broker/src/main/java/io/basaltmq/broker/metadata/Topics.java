@@ -1,0 +1,149 @@
+package io.basaltmq.broker.metadata;
+
+import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.protocol.WireJson;
+import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.store.file.queue.Queues;
+import io.basaltmq.store.file.view.Marker;
+import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.store.rocksdb.metadata.StoredTopic;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's topics. Reading is for any thread; changing blocks. */
+public final class Topics {
+  private final Map<String, Topic> byName = new ConcurrentHashMap<>();
+  private final Set<String> builtIn = new HashSet<>();
+  private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
+  private final Queues queues;
+  private final MetadataLog log;
+
+  public Topics(Queues queues, MetadataLog log) {
+    this.queues = queues;
+    this.log = log;
+  }
+
+  /** Call it once, before anything else. */
+  public void load(MetadataStore store, List<TopicConfig> builtIns, long logEnd)
+      throws IOException {
+    Map<String, StoredTopic> stored = new HashMap<>();
+    store.forEachTopic(stored::put);
+    stored.forEach(
+        (name, topic) -> {
+          TopicConfig config = WireJson.read(topic.settings(), TopicConfig.class);
+          if (topic.bornAt() < logEnd) {
+            install(config, topic.bornAt());
+          } else {
+            // Damage took its marker, and what the log still holds under the name is older.
+            create(config, true);
+          }
+        });
+    for (TopicConfig config : builtIns) {
+      if (!byName.containsKey(config.topicName())) {
+        builtIn.add(config.topicName());
+        install(config, 0);
+      }
+    }
+  }
+
+  /** The listener gets the name of each topic that has been created, changed or deleted. */
+  public void onChange(Consumer<String> listener) {
+    listeners.add(listener);
+  }
+
+  public @Nullable Topic find(String name) {
+    return byName.get(name);
+  }
+
+  public Topic require(String name) {
+    Topic topic = find(name);
+    if (topic == null) {
+      throw missing(name);
+    }
+    return topic;
+  }
+
+  public static Refusal missing(String name) {
+    return new Refusal(
+        ResponseCode.TOPIC_NOT_EXIST,
+        "topic[%s] does not exist on this broker: create it first",
+        name);
+  }
+
+  public Collection<Topic> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  public static void checkIsLegal(String name) {
+    Optional<String> problem = Names.topicProblem(name);
+    if (problem.isPresent()) {
+      throw Refusal.invalid("%s", problem.get());
+    }
+  }
+
+  /** Refuses a name that is illegal, or is not a user's to create, change or delete. */
+  public void checkIsUsers(String name) {
+    checkIsLegal(name);
+    if (builtIn.contains(name)
+        || name.equals(Names.TEMPLATE_TOPIC)
+        || BuiltInTopics.isInternal(name)) {
+      throw Refusal.invalid("the topic name %s is reserved for a system topic", name);
+    }
+  }
+
+  /** Durably creates or changes a topic. The function gets its present settings, if it exists. */
+  public synchronized void put(String name, Function<Optional<TopicConfig>, TopicConfig> change) {
+    Topic topic = find(name);
+    TopicConfig config = change.apply(Optional.ofNullable(topic).map(Topic::config));
+    if (topic == null) {
+      create(config, true);
+    } else if (!config.equals(topic.config())) {
+      log.append(Marker.Kind.TOPIC_UPDATED, name, WireJson.writeStandard(config), true);
+      topic.setConfig(config);
+      tellListeners(name);
+    }
+  }
+
+  /** The topic is as durable as the messages that follow it in the log. */
+  public synchronized void createIfAbsent(TopicConfig config) {
+    if (find(config.topicName()) == null) {
+      create(config, false);
+    }
+  }
+
+  public synchronized void delete(String name) {
+    if (find(name) != null) {
+      log.append(Marker.Kind.TOPIC_DELETED, name, new byte[0], true);
+      byName.remove(name);
+      tellListeners(name);
+    }
+  }
+
+  private void create(TopicConfig config, boolean sync) {
+    byte[] settings = WireJson.writeStandard(config);
+    install(config, log.append(Marker.Kind.TOPIC_CREATED, config.topicName(), settings, sync));
+    tellListeners(config.topicName());
+  }
+
+  private void install(TopicConfig config, long bornAt) {
+    byName.put(config.topicName(), new Topic(config, bornAt, queues.of(config.topicName())));
+  }
+
+  private void tellListeners(String name) {
+    listeners.forEach(listener -> listener.accept(name));
+  }
+}

@@ -1,0 +1,108 @@
+package io.basaltmq.broker.pull;
+
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.Connection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Future;
+
+/** One connection's long polls. They hold no thread, and no reply until the peer can take one. */
+final class HeldPulls {
+  private static final int MEMORY_BYTES_MAX = 16 << 20;
+  private static final int PULL_BYTES = 400;
+
+  private final Connection connection;
+  private final PullReader reader;
+  private final Set<Held> held = new HashSet<>();
+  private int memoryBytes;
+
+  HeldPulls(Connection connection, PullReader reader) {
+    this.connection = connection;
+    this.reader = reader;
+    connection.onClose(() -> List.copyOf(held).forEach(Held::release));
+  }
+
+  /** Answers the pull when a message matches, or when the time is over. */
+  void hold(Pull pull, long millis) {
+    if (memoryBytes >= MEMORY_BYTES_MAX) {
+      throw new Refusal(
+          ResponseCode.SYSTEM_BUSY, "this connection already has %d pulls waiting", held.size());
+    }
+    if (connection.isOpen()) {
+      new Held(pull, millis).awaitMessage();
+    }
+  }
+
+  private final class Held {
+    private final Pull pull;
+    private final Future<?> timeout;
+    private final Runnable waiter = this::wake;
+    private long offset;
+    private boolean timedOut;
+    private boolean resuming;
+
+    Held(Pull pull, long millis) {
+      this.pull = pull;
+      this.offset = pull.offset();
+      this.timeout = connection.schedule(this::timeOut, millis);
+      held.add(this);
+      memoryBytes += weight();
+    }
+
+    void awaitMessage() {
+      if (!pull.queue().await(offset, waiter)) {
+        wake();
+      }
+    }
+
+    private void wake() {
+      connection.execute(this::resume);
+    }
+
+    private void timeOut() {
+      timedOut = true;
+      resume();
+    }
+
+    private void resume() {
+      if (!resuming && held.contains(this)) {
+        resuming = true;
+        connection.whenWritable(this::serve);
+      }
+    }
+
+    private void serve() {
+      resuming = false;
+      try {
+        if (pull.topic().queues().isRetired()) {
+          throw Topics.missing(pull.topic().name());
+        }
+        reader.select(pull, offset);
+        if (reader.foundNothingToTheEnd() && !timedOut) {
+          offset = reader.nextOffset();
+          awaitMessage();
+          return;
+        }
+        reader.reply(pull, connection);
+      } catch (RuntimeException failure) {
+        connection.refuse(pull.caller(), failure);
+      }
+      release();
+    }
+
+    void release() {
+      if (held.remove(this)) {
+        memoryBytes -= weight();
+        timeout.cancel(false);
+        pull.queue().cancel(waiter);
+      }
+    }
+
+    private int weight() {
+      return PULL_BYTES + pull.filter().memoryBytes();
+    }
+  }
+}

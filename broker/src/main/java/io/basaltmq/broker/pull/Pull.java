@@ -1,0 +1,20 @@
+package io.basaltmq.broker.pull;
+
+import io.basaltmq.broker.client.TagFilter;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.metadata.Progress;
+import io.basaltmq.broker.metadata.Topic;
+import io.basaltmq.remoting.transport.Caller;
+import io.basaltmq.store.file.queue.LiveQueue;
+
+/** A pull that has passed its checks. */
+record Pull(
+    Caller caller,
+    Topic topic,
+    GroupConfig group,
+    Progress progress,
+    LiveQueue queue,
+    long offset,
+    TagFilter filter,
+    int countMax,
+    int bytesMax) {}

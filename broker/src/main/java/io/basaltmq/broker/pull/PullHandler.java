@@ -1,0 +1,174 @@
+package io.basaltmq.broker.pull;
+
+import static java.util.Objects.requireNonNull;
+
+import io.basaltmq.broker.client.Consumers;
+import io.basaltmq.broker.client.Member;
+import io.basaltmq.broker.client.Subscription;
+import io.basaltmq.broker.client.TagFilter;
+import io.basaltmq.broker.metadata.AutoCreation;
+import io.basaltmq.broker.metadata.ConsumerOffsets;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.Topic;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.remoting.protocol.FieldName;
+import io.basaltmq.remoting.protocol.Frame;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.transport.Caller;
+import io.basaltmq.remoting.transport.Connection;
+import io.basaltmq.remoting.transport.FrameHandler;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.log.CommitLog;
+
+/** Serves one connection's pulls. */
+public final class PullHandler implements FrameHandler {
+  /** What pulls read and change. */
+  public record Sources(
+      CommitLog log,
+      Topics topics,
+      Groups groups,
+      AutoCreation creation,
+      Consumers consumers,
+      ConsumerOffsets offsets) {}
+
+  private static final FieldName GROUP = new FieldName("consumerGroup");
+  private static final FieldName TOPIC = new FieldName("topic");
+  private static final FieldName QUEUE_ID = new FieldName("queueId");
+  private static final FieldName QUEUE_OFFSET = new FieldName("queueOffset");
+  private static final FieldName COUNT_MAX = new FieldName("maxMsgNums");
+  private static final FieldName BYTES_MAX = new FieldName("maxMsgBytes");
+  private static final FieldName FLAGS = new FieldName("sysFlag");
+  private static final FieldName COMMIT_OFFSET = new FieldName("commitOffset");
+  private static final FieldName HOLD_MILLIS = new FieldName("suspendTimeoutMillis");
+  private static final FieldName EXPRESSION = new FieldName("subscription");
+  private static final FieldName EXPRESSION_TYPE = new FieldName("expressionType");
+  private static final FieldName SUBSCRIPTION_VERSION = new FieldName("subVersion");
+
+  private static final int COMMITS = 1;
+  private static final int MAY_WAIT = 2;
+  private static final int CARRIES_SUBSCRIPTION = 4;
+  private static final int CLASS_FILTER = 8;
+
+  private static final int REPLY_BYTES_MAX = Frame.BYTES_MAX - (64 << 10);
+
+  private final Sources sources;
+  private final PullSettings settings;
+  private final PullReader reader;
+  private final HeldPulls held;
+
+  private PullHandler(Connection connection, Sources sources, PullSettings settings) {
+    this.sources = sources;
+    this.settings = settings;
+    this.reader = new PullReader(sources.log.reader());
+    this.held = new HeldPulls(connection, reader);
+  }
+
+  public static void addTo(Routes routes, Sources sources, PullSettings settings) {
+    routes.inPlace(
+        connection -> new PullHandler(connection, sources, settings),
+        RequestCode.PULL,
+        RequestCode.LITE_PULL);
+  }
+
+  @Override
+  public void handle(Frame request, Connection connection) {
+    String groupName = request.string(GROUP);
+    GroupConfig group = sources.groups.find(groupName);
+    if (group == null) {
+      connection.retryAfter(sources.creation.group(groupName));
+      return;
+    }
+    int flags = request.intValue(FLAGS);
+    Pull pull = check(request, flags, group, connection);
+    long holdMillis =
+        (flags & MAY_WAIT) == 0
+            ? 0
+            : settings.holdMillis().applyAsLong(request.longValue(HOLD_MILLIS));
+    if ((flags & COMMITS) != 0) {
+      pull.progress().commit(pull.queue().id(), request.longValue(COMMIT_OFFSET));
+    }
+    if (reader.select(pull, pull.offset()).code == ResponseCode.PULL_NOT_FOUND && holdMillis > 0) {
+      held.hold(pull, holdMillis);
+    } else {
+      reader.reply(pull, connection);
+    }
+  }
+
+  private Pull check(Frame request, int flags, GroupConfig group, Connection connection) {
+    Topic topic = sources.topics.require(request.string(TOPIC));
+    checkPermission(topic, group);
+    int queueId = request.intValue(QUEUE_ID);
+    if (queueId >= topic.config().readQueueNums()) {
+      throw Refusal.invalid(
+          "queueId %d is illegal: topic %s has %d queues to read",
+          queueId, topic.name(), topic.config().readQueueNums());
+    }
+    long offset = request.longValue(QUEUE_OFFSET);
+    int countMax = request.intValue(COUNT_MAX);
+    if (offset < 0 || countMax < 1) {
+      throw Refusal.invalid("cannot pull %d messages from offset %d", countMax, offset);
+    }
+    int bytesMax = Math.min(request.intOr(BYTES_MAX, Integer.MAX_VALUE), REPLY_BYTES_MAX);
+    return new Pull(
+        Caller.of(request),
+        topic,
+        group,
+        sources.offsets.of(topic, group.groupName()),
+        topic.queue(queueId),
+        offset,
+        filterOf(request, flags, topic, group, connection),
+        Math.min(countMax, settings.countMax().get()),
+        Math.min(Math.max(bytesMax, 0), settings.bytesMax().get()));
+  }
+
+  private void checkPermission(Topic topic, GroupConfig group) {
+    if (!Permission.allows(settings.brokerPermission().get(), Permission.READ)) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION, "brokerPermission forbids pulling from this broker");
+    }
+    if (!Permission.allows(topic.config().perm(), Permission.READ)) {
+      throw new Refusal(ResponseCode.NO_PERMISSION, "the topic %s may not be read", topic.name());
+    }
+    if (!group.consumeEnable()) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION, "the group %s may not consume", group.groupName());
+    }
+  }
+
+  private TagFilter filterOf(
+      Frame request, int flags, Topic topic, GroupConfig group, Connection connection) {
+    if ((flags & CLASS_FILTER) != 0) {
+      throw Refusal.unsupported("class filters");
+    }
+    if ((flags & CARRIES_SUBSCRIPTION) != 0) {
+      return TagFilter.parse(
+          request.stringOr(EXPRESSION_TYPE, ""), request.stringOr(EXPRESSION, ""));
+    }
+    Member member = sources.consumers.subscriber(group.groupName(), topic.name(), connection);
+    if (member == null) {
+      throw new Refusal(
+          ResponseCode.SUBSCRIPTION_NOT_EXIST,
+          "no heartbeat of group %s has subscribed to %s",
+          group.groupName(),
+          topic.name());
+    }
+    if (member.broadcasting() && !group.consumeBroadcastEnable()) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION,
+          "the group %s may not consume by broadcast",
+          group.groupName());
+    }
+    Subscription subscription = requireNonNull(member.subscriptions().get(topic.name()));
+    if (subscription.version() < request.longValue(SUBSCRIPTION_VERSION)) {
+      throw new Refusal(
+          ResponseCode.SUBSCRIPTION_NOT_LATEST,
+          "the subscription of group %s is newer than its last heartbeat",
+          group.groupName());
+    }
+    return subscription.filter();
+  }
+}

@@ -1,0 +1,169 @@
+package io.basaltmq.broker.pull;
+
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.remoting.protocol.FieldName;
+import io.basaltmq.remoting.protocol.FrameWriter;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.BrokerIdentity;
+import io.basaltmq.remoting.transport.Connection;
+import io.basaltmq.store.file.log.DamagedLogException;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.queue.QueueEntries;
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+
+/** Reads for one pull at a time: first {@link #select}, then {@link #reply}. For one thread. */
+final class PullReader {
+  private static final FieldName SUGGESTED_BROKER = new FieldName("suggestWhichBrokerId");
+  private static final FieldName NEXT_OFFSET = new FieldName("nextBeginOffset");
+  private static final FieldName MIN_OFFSET = new FieldName("minOffset");
+  private static final FieldName MAX_OFFSET = new FieldName("maxOffset");
+  private static final FieldName TOPIC_FLAG = new FieldName("topicSysFlag");
+  private static final FieldName GROUP_FLAG = new FieldName("groupSysFlag");
+
+  /** How many entries a filter may pass over in one turn of the event loop. */
+  private static final int SKIPPED_MAX = 4096;
+
+  private static final int ENTRIES_PER_READ_MAX = 256;
+
+  private final LogReader log;
+  private final QueueEntries entries = new QueueEntries(32);
+  private final QueueEntries picked = new QueueEntries(32);
+  private PullStatus status = PullStatus.NO_MESSAGE_IN_QUEUE;
+  private long from;
+  private long min;
+  private long max;
+  private long next;
+  private int pickedBytes;
+
+  PullReader(LogReader log) {
+    this.log = log;
+  }
+
+  /** Picks the pull's messages, from an offset that may be past the one that it named. */
+  PullStatus select(Pull pull, long offset) {
+    picked.clear();
+    pickedBytes = 0;
+    from = offset;
+    next = offset;
+    min = pull.queue().minOffset();
+    max = pull.queue().maxOffset();
+    if (offset < min) {
+      next = min;
+      status = PullStatus.OFFSET_TOO_SMALL;
+    } else if (offset > max) {
+      next = max;
+      status = PullStatus.OFFSET_OVERFLOW_BADLY;
+    } else if (offset == max) {
+      status = max == 0 ? PullStatus.NO_MESSAGE_IN_QUEUE : PullStatus.OFFSET_OVERFLOW_ONE;
+    } else {
+      try (log) {
+        pick(pull);
+      }
+      status = statusOfPicked();
+    }
+    return status;
+  }
+
+  private PullStatus statusOfPicked() {
+    if (picked.count() > 0) {
+      return PullStatus.FOUND;
+    }
+    return next > from ? PullStatus.NO_MATCHED_MESSAGE : PullStatus.MESSAGE_WAS_REMOVING;
+  }
+
+  long nextOffset() {
+    return next;
+  }
+
+  /** Whether the selection passed over every message that there was. */
+  boolean foundNothingToTheEnd() {
+    return picked.count() == 0 && next == max && status.code != ResponseCode.PULL_OFFSET_MOVED;
+  }
+
+  private void pick(Pull pull) {
+    int wanted = Math.min(pull.countMax(), ENTRIES_PER_READ_MAX);
+    while (next < max
+        && picked.count() < pull.countMax()
+        && next - from - picked.count() < SKIPPED_MAX) {
+      pull.queue().read(next, (int) Math.min(wanted, max - next), entries);
+      if (entries.count() == 0) {
+        return;
+      }
+      for (int i = 0; i < entries.count(); i++, next++) {
+        if (pull.filter().matches(entries.tagHash(i)) && !tryPick(pull, i)) {
+          return;
+        }
+      }
+      wanted = ENTRIES_PER_READ_MAX;
+    }
+  }
+
+  private boolean tryPick(Pull pull, int entry) {
+    int size = entries.size(entry);
+    if (picked.count() == pull.countMax()
+        || (picked.count() > 0 && size > pull.bytesMax() - pickedBytes)) {
+      return false;
+    }
+    try {
+      if (log.read(entries.logOffset(entry)) == null) {
+        return false;
+      }
+    } catch (DamagedLogException damage) {
+      if (picked.count() == 0) {
+        throw damage;
+      }
+      return false;
+    }
+    picked.add(entries.logOffset(entry), size, 0);
+    pickedBytes += size;
+    return true;
+  }
+
+  /** Sends what was selected. */
+  void reply(Pull pull, Connection connection) {
+    if (pull.caller().oneWay()) {
+      return;
+    }
+    if (status.code == ResponseCode.PULL_NOT_FOUND && next > pull.offset()) {
+      status = PullStatus.NO_MATCHED_MESSAGE;
+    }
+    writeHeader(pull, connection.frames());
+    ByteBuf frame = connection.bufferWithFrames(pickedBytes);
+    if (copyPicked(frame)) {
+      connection.send(frame);
+      pull.progress().notePull(pull.queue().id(), next, picked.count());
+    } else {
+      frame.release();
+      select(pull, from);
+      reply(pull, connection);
+    }
+  }
+
+  private void writeHeader(Pull pull, FrameWriter frames) {
+    frames.beginResponse(status.code, pull.caller().opaque(), status.name());
+    frames.field(SUGGESTED_BROKER, BrokerIdentity.MASTER_ID);
+    frames.field(NEXT_OFFSET, next);
+    frames.field(MIN_OFFSET, min);
+    frames.field(MAX_OFFSET, max);
+    frames.field(TOPIC_FLAG, pull.topic().config().topicSysFlag());
+    frames.field(GROUP_FLAG, pull.group().groupSysFlag());
+    frames.end(pickedBytes);
+  }
+
+  /** False if retention has taken a record since it was picked. */
+  private boolean copyPicked(ByteBuf frame) {
+    ByteBuffer body = frame.nioBuffer(frame.writerIndex(), pickedBytes);
+    try (log) {
+      for (int i = 0, at = 0; i < picked.count(); at += picked.size(i++)) {
+        MessageRecord record = log.probe(picked.logOffset(i));
+        if (record == null) {
+          return false;
+        }
+        record.copyTo(body, at);
+      }
+    }
+    frame.writerIndex(frame.writerIndex() + pickedBytes);
+    return true;
+  }
+}

@@ -1,0 +1,11 @@
+/**
+ * Pulls and offsets, served on the event loop. A connection's {@link
+ * io.basaltmq.broker.pull.PullHandler} checks each request and makes a {@link
+ * io.basaltmq.broker.pull.Pull} of it. A {@link io.basaltmq.broker.pull.PullReader} picks the
+ * messages and copies them from the log's mapping into the reply. A pull that finds none may wait
+ * among the {@link io.basaltmq.broker.pull.HeldPulls}.
+ */
+@NullMarked
+package io.basaltmq.broker.pull;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,198 @@
+package io.basaltmq.broker.registration;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.metadata.Topic;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.common.lifecycle.Pace;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.Worker;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.protocol.WireJson;
+import io.basaltmq.remoting.route.BrokerIdentity;
+import io.basaltmq.remoting.route.DataVersion;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.route.RegisterBrokerBody;
+import io.basaltmq.remoting.route.RegisterBrokerHeader;
+import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.remoting.transport.Connection;
+import io.basaltmq.remoting.transport.RemotingClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Registers with one name server: all topics on each new connection and period, else changes. */
+final class NameServerLink implements Worker {
+  private static final Logger log = LoggerFactory.getLogger(NameServerLink.class);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
+
+  /** The changes up to a version, and the result of trying to register them. */
+  private record Pending(Set<String> topics, DataVersion version, CompletableFuture<?> tried) {}
+
+  private final HostAndPort address;
+  private final RemotingClient client;
+  private final RegistrationSettings settings;
+  private final Topics topics;
+  private final Pace fullRegistrations;
+  private final Signal signal = new Signal();
+  private Pending pending;
+  private volatile CompletableFuture<?> lastChangeTried;
+  private volatile @Nullable Connection registeredOn;
+  private boolean failing;
+
+  NameServerLink(
+      HostAndPort address,
+      RemotingClient client,
+      RegistrationSettings settings,
+      Topics topics,
+      DataVersion version,
+      Ticker ticker) {
+    this.address = address;
+    this.client = client;
+    this.settings = settings;
+    this.topics = topics;
+    this.fullRegistrations = new Pace(ticker);
+    this.pending = new Pending(new HashSet<>(), version, new CompletableFuture<>());
+    this.lastChangeTried = pending.tried;
+  }
+
+  Signal signal() {
+    return signal;
+  }
+
+  /**
+   * A name server ignores a version that it knows, so a version travels with all of its changes.
+   */
+  synchronized void changed(String topic, DataVersion version) {
+    pending.topics.add(topic);
+    pending = new Pending(pending.topics, version, pending.tried);
+    // Nobody should wait for a name server that is known to be away.
+    lastChangeTried = failing ? CompletableFuture.completedFuture(null) : pending.tried;
+    signal.raise();
+  }
+
+  /** Completes when every change so far has been sent, with or without success. */
+  CompletableFuture<?> lastChangeTried() {
+    return lastChangeTried;
+  }
+
+  private synchronized Pending takePending() {
+    Pending taken = pending;
+    pending = new Pending(new HashSet<>(), taken.version, new CompletableFuture<>());
+    return taken;
+  }
+
+  @Override
+  public long runOnce() {
+    Pending changes = takePending();
+    try {
+      register(changes);
+      noteOutcome(null);
+      return Math.max(1, fullRegistrations.millisUntilDue(settings.period()));
+    } catch (IOException e) {
+      registeredOn = null;
+      client.close();
+      noteOutcome(e);
+
+      return RETRY_DELAY.toMillis();
+    } finally {
+      changes.tried.complete(null);
+    }
+  }
+
+  private void register(Pending changes) throws IOException {
+    Connection connection = client.connection(CONNECT_TIMEOUT);
+    boolean known = connection.equals(registeredOn);
+    if (!known
+        || fullRegistrations.isDue(settings.period())
+        || (settings.alwaysAllTopics() && !changes.topics.isEmpty())) {
+      fullRegistrations.restart();
+      send(topics.all(), changes.version);
+    } else {
+      List<Topic> changed =
+          changes.topics.stream().flatMap(name -> Stream.ofNullable(topics.find(name))).toList();
+      if (!changed.isEmpty()) {
+        send(changed, changes.version);
+      }
+    }
+    if (!known) {
+      registeredOn = connection;
+      // The name server forgets a broker whose connection closes.
+      connection.onClose(signal::raise);
+    }
+  }
+
+  private void send(Collection<Topic> listed, DataVersion version) throws IOException {
+    int mask = settings.brokerPermission().get();
+    boolean masks = (mask & Permission.READ_WRITE) != Permission.READ_WRITE;
+    Map<String, TopicConfig> table = new HashMap<>();
+    for (Topic topic : listed) {
+      TopicConfig config = topic.config();
+      table.put(topic.name(), masks ? config.withPermission(config.perm() & mask) : config);
+    }
+    byte[] body =
+        WireJson.write(
+            new RegisterBrokerBody(
+                List.of(), new RegisterBrokerBody.Topics(version, table, Map.of())));
+    BrokerIdentity self = settings.identity();
+    var header =
+        new RegisterBrokerHeader(
+            self.clusterName(),
+            self.brokerName(),
+            self.brokerId(),
+            self.brokerAddr(),
+            settings.replicationAddress(),
+            false,
+            RegisterBrokerHeader.checksumOf(body),
+            null,
+            false,
+            null);
+    Command reply =
+        client.call(
+            Command.of(RequestCode.REGISTER_BROKER).withHeader(header).withBody(body),
+            CALL_TIMEOUT);
+    if (reply.code() != ResponseCode.SUCCESS) {
+      throw new IOException("it answered %d: %s".formatted(reply.code(), reply.remark()));
+    }
+  }
+
+  private synchronized void noteOutcome(@Nullable IOException failure) {
+    if (failure != null && !failing) {
+      log.warn(
+          "Cannot register with the name server {}, and will keep trying: {}",
+          address,
+          failure.getMessage());
+    } else if (failure == null && failing) {
+      log.info("Registered with the name server {}", address);
+    }
+    failing = failure != null;
+  }
+
+  /** Call it after the worker has stopped. */
+  void unregister() {
+    Connection connection = registeredOn;
+    try (client) {
+      if (connection != null && connection.isOpen()) {
+        client.call(
+            Command.of(RequestCode.UNREGISTER_BROKER).withHeader(settings.identity()),
+            CONNECT_TIMEOUT);
+      }
+    } catch (IOException e) {
+      log.warn("Cannot unregister from the name server {}: {}", address, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.basaltmq.broker.registration;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.remoting.route.DataVersion;
+import io.basaltmq.remoting.transport.RemotingClient;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Registers with every name server while it is open, and unregisters when it closes. */
+public final class Registrar implements AutoCloseable {
+  /** Below the 3 s that clients give a request. */
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private final List<NameServerLink> links;
+  private final InstantSource clock;
+  private final CloseStack running = new CloseStack();
+  private long changes;
+
+  public Registrar(
+      List<HostAndPort> nameServers,
+      Function<HostAndPort, RemotingClient> clients,
+      RegistrationSettings settings,
+      Topics topics,
+      InstantSource clock,
+      Ticker ticker) {
+    this.clock = clock;
+    DataVersion first = new DataVersion(0, 0L, clock.millis());
+    this.links =
+        nameServers.stream()
+            .map(
+                address ->
+                    new NameServerLink(
+                        address, clients.apply(address), settings, topics, first, ticker))
+            .toList();
+  }
+
+  /** Begins to register, and gives the name servers a moment to answer. */
+  public void start(Consumer<Throwable> onFailure) {
+    for (NameServerLink link : links) {
+      running.push(link::unregister);
+      running.push(WorkerThread.start("registrar", link, link.signal(), onFailure));
+    }
+    awaitRegistered();
+  }
+
+  public synchronized void topicChanged(String name) {
+    var version = new DataVersion(++changes, 0L, clock.millis());
+    links.forEach(link -> link.changed(name, version));
+  }
+
+  /** Waits, briefly, until the name servers that can be reached know of every change so far. */
+  public void awaitRegistered() {
+    CompletableFuture.allOf(
+            links.stream()
+                .map(NameServerLink::lastChangeTried)
+                .toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, PATIENCE.toMillis(), MILLISECONDS)
+        .join();
+  }
+
+  @Override
+  public void close() {
+    running.close();
+  }
+}

@@ -1,0 +1,17 @@
+package io.basaltmq.broker.registration;
+
+import io.basaltmq.remoting.route.BrokerIdentity;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/**
+ * What a broker says of itself, and how often.
+ *
+ * @param alwaysAllTopics whether name servers drop the topics that a registration leaves out
+ */
+public record RegistrationSettings(
+    BrokerIdentity identity,
+    String replicationAddress,
+    Supplier<Integer> brokerPermission,
+    Duration period,
+    boolean alwaysAllTopics) {}

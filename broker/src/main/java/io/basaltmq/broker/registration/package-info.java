@@ -1,0 +1,9 @@
+/**
+ * Keeps the name servers told of this broker and its topics. The {@link
+ * io.basaltmq.broker.registration.Registrar} runs one {@link
+ * io.basaltmq.broker.registration.NameServerLink} for each, so that a dead one delays no other.
+ */
+@NullMarked
+package io.basaltmq.broker.registration;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,33 @@
+package io.basaltmq.broker.send;
+
+import io.basaltmq.common.message.PropertyCursor;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** What the connections of one event loop share, so that an idle one holds no buffers. */
+final class SendWorkspace {
+  private static final int SPARES_MAX = 16;
+  private static final int SPARE_BYTES_MAX = 512 << 10;
+
+  final MessageEncoder encoder;
+  final PropertyCursor cursor = new PropertyCursor();
+  private final SendSettings settings;
+  private final Deque<PendingSends> spares = new ArrayDeque<>();
+
+  SendWorkspace(SendSettings settings) {
+    this.settings = settings;
+    this.encoder =
+        new MessageEncoder(settings.storeHost(), settings.clusterName(), settings.clock());
+  }
+
+  PendingSends takePending() {
+    PendingSends spare = spares.poll();
+    return spare != null ? spare : new PendingSends(settings, this::giveBack);
+  }
+
+  void giveBack(PendingSends empty) {
+    if (spares.size() < SPARES_MAX && empty.batch().records().array().length <= SPARE_BYTES_MAX) {
+      spares.push(empty);
+    }
+  }
+}

@@ -1,0 +1,11 @@
+/**
+ * The send path, which makes no map and no future per message. A connection's {@link
+ * io.basaltmq.broker.send.SendHandler} checks each request where it lies and has a {@link
+ * io.basaltmq.broker.send.MessageEncoder} add its records to the {@link
+ * io.basaltmq.broker.send.PendingSends} of the current read. Those go to the store as one batch,
+ * and are answered in one write.
+ */
+@NullMarked
+package io.basaltmq.broker.send;
+
+import org.jspecify.annotations.NullMarked;
