@@ -1,0 +1,174 @@
+package io.basaltmq.store.rocksdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.store.file.StoreDirectory;
+import io.basaltmq.store.file.log.DamagedLogException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecoveryTest extends StoreFixture {
+  @Test
+  void aKillIsRecoveredFromTheCheckpointWithoutARebuild() throws IOException {
+    List<String> sent = new ArrayList<>(fill("T", 100));
+    store.close();
+    store.open();
+    sent.addAll(fill("T", 100));
+    store.kill();
+
+    assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
+    assertThat(store.progress).isEmpty();
+  }
+
+  /** The bytes are in the size, the body, the properties and the checksum. */
+  @ParameterizedTest
+  @ValueSource(ints = {3, 100, 300, 330})
+  void aTornLastRecordIsCutAndItsOffsetsAreUsedAgain(int tornFrom) throws IOException {
+    List<String> sent = fill("T", 5);
+    long torn = store.send("T", 0, "z".repeat(200)).logOffset();
+    assertThat(store.messages.log().end() - torn).isGreaterThan(tornFrom + 1);
+    store.kill();
+    store.overwrite(torn + tornFrom, new byte[2]);
+
+    assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
+    assertThat(store.send("T", 0, "next").logOffset()).isEqualTo(torn);
+  }
+
+  @Test
+  void wholeRecordsBehindATornOneNeverComeBack() throws IOException {
+    long torn = store.send("T", 0, "aaaa").logOffset();
+    fill("T", 100);
+    store.kill();
+    store.overwrite(torn + 88, new byte[4]);
+    store.open().send("T", 0, "bbbb");
+    store.kill();
+
+    assertThat(store.open().bodies("T", 0)).containsExactly("bbbb");
+  }
+
+  @Test
+  void viewsThatAreAheadOfADamagedTailAreRebuilt() throws IOException {
+    List<String> sent = fill("T", 5);
+    long lost = store.send("T", 0, "lost").logOffset();
+    store.close();
+    store.overwrite(lost, new byte[64]);
+
+    assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
+    assertThat(store.progress).last().asString().contains("Rebuilding the queue index", "100%");
+  }
+
+  @Test
+  void damageBeforeWholeRecordsStopsTheStartAndChangesNothing() throws IOException {
+    long damaged = store.send("T", 0, "damaged").logOffset();
+    fill("T", 3);
+    store.close();
+    store.overwrite(damaged + 90, new byte[] {'!'});
+    byte[] before = Files.readAllBytes(store.segmentAt(damaged));
+
+    assertRefused(store.segmentAt(damaged) + " is damaged at byte " + damaged);
+    assertThat(store.segmentAt(damaged)).hasBinaryContent(before);
+  }
+
+  @Test
+  void aDamagedOldRecordIsNeitherServedNorSkippedByARebuild() throws IOException {
+    long damaged = store.send("T", 0, "damaged").logOffset();
+    fill("T", 100);
+    store.close();
+    store.overwrite(damaged + 90, new byte[] {'!'});
+
+    store.open();
+    assertThatThrownBy(() -> store.bodies("T", 0)).isInstanceOf(DamagedLogException.class);
+    store.close();
+    store.deleteIndexes();
+    assertRefused(store.segmentAt(damaged) + " is damaged");
+  }
+
+  @Test
+  void anIndexThatDoesNotOpenIsRebuilt() throws IOException {
+    List<String> sent = fill("T", 50);
+    store.close();
+    Files.writeString(store.root.resolve("basalt-index/queues/CURRENT"), "nonsense");
+    assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
+  }
+
+  @Test
+  void segmentsThatAnOperatorDeletedMoveTheQueuesStart() throws IOException {
+    List<String> sent = fill("T", 100);
+    store.close();
+    Files.delete(store.segmentAt(0));
+
+    int first = (int) store.open().queue("T", 0).minOffset();
+    assertThat(first).isPositive();
+    assertThat(store.bodies("T", 0)).isEqualTo(sent.subList(first, 100));
+  }
+
+  @Test
+  void aMissingSegmentIsNamed() throws IOException {
+    fill("T", 100);
+    store.close();
+    Files.delete(store.segmentAt(SteppedStore.SEGMENT_BYTES));
+    assertRefused(store.segmentAt(SteppedStore.SEGMENT_BYTES) + " is missing");
+  }
+
+  @Test
+  void aMissingLogIsNotTakenForAnEmptyOne() throws IOException {
+    fill("T", 1);
+    store.close();
+    SteppedStore.delete(store.root.resolve("commitlog"));
+    assertRefused("holds no commit log");
+  }
+
+  @Test
+  void missingMetadataIsNamed() throws IOException {
+    store.close();
+    SteppedStore.delete(store.root.resolve("config/basalt-metadata"));
+    assertRefused("basalt-metadata is missing");
+    assertRefused("basalt-metadata is missing");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {SteppedStore.SEGMENT_BYTES / 2, SteppedStore.SEGMENT_BYTES * 2})
+  void anotherSegmentSizeIsRefused(int segmentBytes) throws IOException {
+    fill("T", 30);
+    store.close();
+    store.segmentBytes = segmentBytes;
+    assertRefused("mappedFileSizeCommitLog=" + segmentBytes);
+  }
+
+  @Test
+  void aNewerFormatIsRefusedByName() throws IOException {
+    store.close();
+    Files.writeString(store.root.resolve("config/basalt-format"), "99\n");
+    assertRefused("has format 99");
+  }
+
+  @Test
+  void aStoreInUseIsRefused() {
+    assertThatThrownBy(() -> StoreDirectory.open(store.root, store.root.resolve("commitlog")))
+        .hasMessageContaining("is in use");
+  }
+
+  @Test
+  void recordsThatRocketMqAddedAreNotCutAsTorn() throws IOException {
+    long foreign = store.send("T", 0, "no checksum").logOffset();
+    long end = store.messages.log().end();
+    store.kill();
+    store.overwrite(end - 20, "OTHERKEY".getBytes(UTF_8));
+    Files.createFile(store.root.resolve("checkpoint"));
+    assertRefused("RocketMQ has written to " + store.segmentAt(foreign));
+  }
+
+  private void assertRefused(String cause) {
+    assertThatThrownBy(store::open)
+        .isInstanceOf(StartupException.class)
+        .hasMessageContaining(cause);
+  }
+}

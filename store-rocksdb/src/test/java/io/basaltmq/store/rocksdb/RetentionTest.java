@@ -1,0 +1,130 @@
+package io.basaltmq.store.rocksdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.RetentionPolicy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RetentionTest extends StoreFixture {
+  private static final int SEGMENT = SteppedStore.SEGMENT_BYTES;
+
+  @Test
+  void aQueuesNumberingOutlivesItsMessagesRoundAfterRoundAndARebuild() throws IOException {
+    fill("Idle", 7);
+    store.retention = SteppedStore.keeping(Duration.ZERO);
+    for (int round = 0; round < 3; round++) {
+      long before = store.messages.log().end();
+      fill("Busy", 60);
+      store.settle();
+      assertThat(store.messages.log().start()).isGreaterThan(before);
+    }
+    assertThat(store.segmentAt(0)).doesNotExist();
+    assertThat(store.queue("Idle", 0).minOffset()).isEqualTo(7);
+
+    store.kill();
+    store.deleteIndexes();
+    assertThat(store.open().queue("Idle", 0).minOffset()).isEqualTo(7);
+    assertThat(store.send("Idle", 0, "eighth").queueOffset()).isEqualTo(7);
+  }
+
+  @Test
+  void theActiveSegmentStays() throws IOException {
+    List<String> sent = fill("T", 5);
+    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.settle();
+    assertThat(store.bodies("T", 0)).isEqualTo(sent);
+  }
+
+  @Test
+  void expiredSegmentsWaitForTheirHourUnlessTheDiskIsFilling() throws IOException {
+    fill("T", 100);
+    store.retention =
+        new RetentionPolicy(Duration.ZERO, Set.of(), Duration.ofSeconds(1), 75, 85, 90, true);
+    store.settle();
+    assertThat(store.messages.log().start()).isZero();
+
+    store.disk = new DiskUse(800_000, 200_000);
+    store.settle();
+    assertThat(store.messages.log().start()).isPositive();
+  }
+
+  @Test
+  void aDiskPastTheForcingLevelLosesNoMoreThanItMust() throws IOException {
+    fill("T", 200);
+    store.settle();
+    store.disk = new DiskUse(850_000 + SEGMENT + 1, 150_000 - SEGMENT - 1);
+    store.pass(Duration.ofSeconds(1));
+    store.step(3);
+    store.disk = new DiskUse(0, 1_000_000);
+    store.settle();
+    assertThat(store.messages.log().start()).isEqualTo(2 * SEGMENT);
+  }
+
+  @Test
+  void withoutForcingAFullDiskIsReportedAndNothingIsDeleted() throws IOException {
+    fill("T", 100);
+    store.retention =
+        new RetentionPolicy(Duration.ofDays(9), Set.of(), Duration.ofSeconds(1), 75, 85, 90, false);
+    store.disk = new DiskUse(950_000, 50_000);
+    store.settle();
+    assertThat(store.messages.log().start()).isZero();
+    assertThat(store.messages.retention().diskProblem()).contains("95% full");
+
+    store.disk = new DiskUse(0, 1_000_000);
+    store.settle();
+    assertThat(store.messages.retention().diskProblem()).isNull();
+  }
+
+  @Test
+  void nothingIsDeletedUntilEveryCarrierIsDone() throws IOException {
+    var carried = new CompletableFuture<>();
+    store.messages.retention().carryWith(floor -> carried);
+    fill("T", 100);
+    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.settle();
+    assertThat(store.messages.log().start()).isZero();
+
+    carried.complete(null);
+    store.settle();
+    assertThat(store.messages.log().start()).isPositive();
+  }
+
+  @Test
+  void aReaderKeepsADeletedSegmentMapped() throws IOException {
+    List<String> sent = fill("T", 100);
+    try (LogReader reader = store.messages.log().reader()) {
+      MessageRecord first = reader.read(0);
+      store.retention = SteppedStore.keeping(Duration.ZERO);
+      store.settle();
+      assertThat(store.segmentAt(0)).doesNotExist();
+      assertThat(first.body()).asString(UTF_8).isEqualTo(sent.get(0));
+    }
+    assertThat(store.offsets.messageAt(0)).isEmpty();
+  }
+
+  @Test
+  void aSweepOfManyQueuesFinishesOverSeveralSlices() throws IOException {
+    store.close();
+    store.root = store.root.resolveSibling("large");
+    store.segmentBytes = 1 << 20;
+    store.open();
+    for (int id = 0; id < 6000; id++) {
+      store.send("Wide", id, "m");
+    }
+    store.send("Filler", 0, "x".repeat(700_000));
+    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.settle();
+    assertThat(IntStream.range(0, 6000).mapToLong(id -> store.queue("Wide", id).minOffset()))
+        .containsOnly(1L);
+  }
+}
