@@ -3,9 +3,12 @@ package io.basaltmq.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.basaltmq.cli.client.ConsumeCommand;
+import io.basaltmq.cli.client.DemoCommand;
 import io.basaltmq.cli.client.SendCommand;
+import io.basaltmq.cli.server.BrokerCommand;
 import io.basaltmq.cli.server.NameServerCommand;
 import io.basaltmq.cli.server.ShutdownCommand;
+import io.basaltmq.cli.server.StandaloneCommand;
 import io.basaltmq.cli.server.Terminal;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.FileDescriptor;
@@ -45,10 +48,13 @@ public final class Main {
 
   private static CommandLine program(String name, Terminal terminal) {
     return switch (name) {
+      case "mqbroker" -> new CommandLine(new BrokerCommand(terminal));
       case "mqnamesrv" -> new CommandLine(new NameServerCommand(terminal));
       case "mqshutdown" -> new CommandLine(new ShutdownCommand(terminal));
       case "basalt" ->
           new CommandLine(new Basalt())
+              .addSubcommand(new StandaloneCommand(terminal))
+              .addSubcommand(new DemoCommand(terminal))
               .addSubcommand(new SendCommand(terminal, System.in))
               .addSubcommand(new ConsumeCommand(terminal));
       default -> throw new IllegalArgumentException("Run one of the scripts in bin/.");

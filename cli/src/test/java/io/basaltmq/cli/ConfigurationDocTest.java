@@ -2,6 +2,7 @@ package io.basaltmq.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.harness.Checkout;
 import io.basaltmq.namesrv.NameServerKeys;
 import java.io.IOException;
@@ -80,6 +81,9 @@ class ConfigurationDocTest {
       | A RocketMQ key that means nothing here | One warning lists all such keys. |
       | An unknown key | A warning, which suggests the nearest known key. |
 
+      ## Broker keys
+
+      %s
       ## Name server keys
 
       %s\
@@ -88,7 +92,8 @@ class ConfigurationDocTest {
   @Test
   void thePageMatchesTheKeys() throws IOException {
     Path page = Checkout.root().resolve("docs/configuration.md");
-    String expected = PAGE.formatted(REGENERATE, NameServerKeys.SCHEMA.markdown());
+    String expected =
+        PAGE.formatted(REGENERATE, BrokerKeys.SCHEMA.markdown(), NameServerKeys.SCHEMA.markdown());
     if (Boolean.getBoolean("docs.update")) {
       Files.writeString(page, expected);
     }

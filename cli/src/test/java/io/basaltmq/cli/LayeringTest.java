@@ -21,7 +21,8 @@ class LayeringTest {
   private static final String BROKER = "io.basaltmq.broker..";
   private static final String CLI = "io.basaltmq.cli..";
 
-  private static final List<String> ORDER = List.of(COMMON, REMOTING, NAMESRV, CLI);
+  private static final List<String> ORDER =
+      List.of(COMMON, REMOTING, STORE_FILE, STORE_ROCKSDB, NAMESRV, BROKER, CLI);
 
   private static final JavaClasses SHIPPED =
       new ClassFileImporter()
@@ -49,6 +50,19 @@ class LayeringTest {
   @Test
   void theNameServerKnowsNoStore() {
     forbid(NAMESRV, STORE_FILE, STORE_ROCKSDB, BROKER);
+  }
+
+  @Test
+  void theStoresKnowNoNetwork() {
+    forbid(STORE_FILE, REMOTING, "io.netty..");
+    forbid(STORE_ROCKSDB, REMOTING, "io.netty..");
+  }
+
+  @Test
+  void onlyOneModuleTouchesRocksDb() {
+    modules()
+        .filter(module -> !module.equals(STORE_ROCKSDB))
+        .forEach(module -> forbid(module, "org.rocksdb.."));
   }
 
   private static void forbid(String module, String... packages) {

@@ -3,6 +3,9 @@
  * to {@code Foreground}, which owns the process: its {@code Logs}, its entry in the {@code
  * PidFiles}, signals and fatal errors. {@link io.basaltmq.cli.server.ShutdownCommand} finds the
  * process again by that entry.
+ *
+ * <p>{@code Standalone} is both servers in one JVM, for {@code basalt standalone} and for the
+ * {@link io.basaltmq.cli.server.TemporaryServers} of the demo.
  */
 @NullMarked
 package io.basaltmq.cli.server;

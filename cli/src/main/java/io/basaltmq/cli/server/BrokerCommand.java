@@ -1,0 +1,81 @@
+package io.basaltmq.cli.server;
+
+import static com.google.common.base.Strings.nullToEmpty;
+
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.Broker;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.config.ValueType;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code bin/mqbroker}. */
+@Command(name = "mqbroker", description = "Runs a broker until it is stopped.")
+public final class BrokerCommand implements Runnable {
+  private final Terminal terminal;
+
+  @Mixin LaunchOptions options = new LaunchOptions();
+
+  @Option(
+      names = {"-n", "--namesrvAddr"},
+      paramLabel = "ADDRESSES",
+      description =
+          "The name servers, as 'host:port;host:port'. Default: namesrvAddr in the file, else"
+              + " NAMESRV_ADDR.")
+  @Nullable String nameServers;
+
+  public BrokerCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Config config = BrokerKeys.SCHEMA.resolve(settings());
+    if (options.onlyPrint()) {
+      options.print(config, terminal);
+      return;
+    }
+    var process = new Foreground(Role.BROKER, terminal);
+    process.serve(
+        options.warnings(config),
+        () -> Broker.start(config, InstantSource.system(), process::say, process::fail),
+        broker -> List.of(bootLine(config, broker)));
+  }
+
+  /** In RocketMQ's order, the weakest first. */
+  private List<Setting> settings() {
+    String key = BrokerKeys.NAME_SERVERS.name();
+    List<Setting> settings = new ArrayList<>();
+    String inherited =
+        System.getProperty("rocketmq.namesrv.addr", nullToEmpty(System.getenv("NAMESRV_ADDR")));
+    if (!inherited.isBlank()) {
+      settings.add(new Setting(key, inherited, "NAMESRV_ADDR"));
+    }
+    settings.addAll(options.fileSettings());
+    if (nameServers != null) {
+      settings.add(new Setting(key, nameServers, "option -n"));
+    }
+    return settings;
+  }
+
+  /** RocketMQ's, to the letter: users' scripts wait for it. */
+  static String bootLine(Config config, Broker broker) {
+    List<HostAndPort> nameServers = config.get(BrokerKeys.NAME_SERVERS);
+    return "The broker[%s, %s] boot success. serializeType=%s%s"
+        .formatted(
+            config.get(BrokerKeys.BROKER_NAME),
+            broker.address(),
+            HeaderCodec.configured(),
+            nameServers.isEmpty()
+                ? ""
+                : " and name server is " + ValueType.ADDRESSES.printer().apply(nameServers));
+  }
+}

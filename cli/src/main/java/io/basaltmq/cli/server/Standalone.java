@@ -1,0 +1,71 @@
+package io.basaltmq.cli.server;
+
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.Broker;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.Key;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.namesrv.NameServer;
+import io.basaltmq.namesrv.NameServerKeys;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A name server and a broker in this JVM, on loopback, with all of their files in one store. */
+record Standalone(CloseStack parts, List<String> bootLines) implements AutoCloseable {
+  static final String LOOPBACK = "127.0.0.1";
+
+  /** The checked settings of both. */
+  record Plan(Config nameServer, Config broker) {
+    /** The settings may be any of the broker's, but those of its addresses give way. */
+    static Plan of(List<Setting> brokerSettings, Setting nameServerPort) {
+      List<Setting> ofNameServer =
+          new ArrayList<>(List.of(setting(NameServerKeys.BIND_ADDRESS, LOOPBACK), nameServerPort));
+      int port = NameServerKeys.SCHEMA.resolve(ofNameServer).get(NameServerKeys.LISTEN_PORT);
+
+      List<Setting> ofBroker = new ArrayList<>();
+      ofBroker.add(setting(BrokerKeys.BROKER_NAME, "broker-a"));
+      ofBroker.addAll(brokerSettings);
+      ofBroker.add(setting(BrokerKeys.BIND_ADDRESS, LOOPBACK));
+      ofBroker.add(setting(BrokerKeys.ADVERTISED_HOST, LOOPBACK));
+      ofBroker.add(
+          new Setting(
+              BrokerKeys.NAME_SERVERS.name(), LOOPBACK + ":" + port, nameServerPort.origin()));
+      Config broker = BrokerKeys.SCHEMA.resolve(ofBroker);
+
+      Path kvFile = broker.get(BrokerKeys.STORE_ROOT).resolve("config/namesrv-kvConfig.json");
+      ofNameServer.add(setting(NameServerKeys.KV_CONFIG_FILE, kvFile));
+      return new Plan(NameServerKeys.SCHEMA.resolve(ofNameServer), broker);
+    }
+
+    HostAndPort nameServerAddress() {
+      return broker.get(BrokerKeys.NAME_SERVERS).get(0);
+    }
+  }
+
+  static Standalone start(Plan plan, Consumer<String> progress, Consumer<Throwable> onFatal) {
+    InstantSource clock = InstantSource.system();
+    try (var opened = new CloseStack()) {
+      NameServer nameServer = opened.push(NameServer.start(plan.nameServer(), clock));
+      Broker broker = opened.push(Broker.start(plan.broker(), clock, progress, onFatal));
+      List<String> bootLines =
+          List.of(
+              NameServerCommand.bootLine(plan.nameServer(), nameServer),
+              BrokerCommand.bootLine(plan.broker(), broker));
+      return new Standalone(opened.release(), bootLines);
+    }
+  }
+
+  static Setting setting(Key<?> key, Object value) {
+    return new Setting(key.name(), value.toString(), "basalt");
+  }
+
+  @Override
+  public void close() {
+    parts.close();
+  }
+}

@@ -1,0 +1,100 @@
+package io.basaltmq.cli.server;
+
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.cli.server.Standalone.Plan;
+import io.basaltmq.common.config.ConfigFile;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.namesrv.NameServerKeys;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code bin/basalt standalone}. */
+@Command(
+    name = "standalone",
+    description = "Runs a name server and a broker in one process, on 127.0.0.1 only.")
+public final class StandaloneCommand implements Runnable {
+  private static final String USUAL_NAME_SERVER_PORT = "9876";
+
+  private final Terminal terminal;
+
+  @Option(
+      names = {"-c", "--configFile"},
+      paramLabel = "FILE",
+      description =
+          "The broker's settings. Its bindAddress, brokerIP1 and namesrvAddr are not used.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--store",
+      paramLabel = "DIRECTORY",
+      description = "Where messages are kept. Default: .basaltmq/store in the user's home.")
+  @Nullable String store;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "The broker's port. It also takes the one two below. Default: 10911.")
+  @Nullable String brokerPort;
+
+  @Option(
+      names = "--namesrv-port",
+      paramLabel = "PORT",
+      description = "The name server's port. Default: ${DEFAULT-VALUE}.")
+  String nameServerPort = USUAL_NAME_SERVER_PORT;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Print this help, and exit.")
+  boolean help;
+
+  public StandaloneCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Plan plan =
+        Plan.of(
+            brokerSettings(),
+            new Setting(
+                NameServerKeys.LISTEN_PORT.name(), nameServerPort, "option --namesrv-port"));
+    var process = new Foreground(Role.STANDALONE, terminal);
+    process.serve(
+        plan.broker().warnings(),
+        () -> Standalone.start(plan, process::say, process::fail),
+        servers -> greeting(plan, servers));
+  }
+
+  private List<Setting> brokerSettings() {
+    List<Setting> settings = new ArrayList<>();
+    // Not the broker's own default, where a user who comes from RocketMQ has that one's store.
+    Path ownStore = Path.of(System.getProperty("user.home"), ".basaltmq", "store");
+    settings.add(Standalone.setting(BrokerKeys.STORE_ROOT, ownStore));
+    if (file != null) {
+      settings.addAll(ConfigFile.read(file));
+    }
+    if (store != null) {
+      settings.add(new Setting(BrokerKeys.STORE_ROOT.name(), store, "option --store"));
+    }
+    if (brokerPort != null) {
+      settings.add(new Setting(BrokerKeys.LISTEN_PORT.name(), brokerPort, "option --port"));
+    }
+    return settings;
+  }
+
+  private List<String> greeting(Plan plan, Standalone servers) {
+    String where =
+        nameServerPort.equals(USUAL_NAME_SERVER_PORT) ? "" : " -n " + plan.nameServerAddress();
+    List<String> lines = new ArrayList<>(servers.bootLines());
+    lines.add("Store: " + plan.broker().get(BrokerKeys.STORE_ROOT).toAbsolutePath());
+    lines.add("Logs:  " + Logs.directory());
+    lines.add("Point clients at " + plan.nameServerAddress() + ", or try: bin/basalt demo" + where);
+    lines.add("Ctrl-C stops it.");
+    return lines;
+  }
+}

@@ -1,0 +1,84 @@
+package io.basaltmq.cli.server;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.cli.server.Standalone.Plan;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.namesrv.NameServerKeys;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A name server and a broker on free ports, whose store is deleted when they are closed. */
+public final class TemporaryServers implements AutoCloseable {
+  private static final int SEGMENT_BYTES = 16 << 20;
+  private static final int PORT_TRIES = 100;
+
+  private final CloseStack parts;
+  private final HostAndPort nameServer;
+
+  private TemporaryServers(CloseStack parts, HostAndPort nameServer) {
+    this.parts = parts;
+    this.nameServer = nameServer;
+  }
+
+  public static TemporaryServers start(Terminal terminal) throws IOException {
+    var parts = new CloseStack();
+    // Also after Ctrl-C, or a start that fails.
+    Runtime.getRuntime().addShutdownHook(new Thread(parts::close, "shutdown"));
+    Path store = Files.createTempDirectory("basaltmq-");
+    parts.push(() -> MoreFiles.deleteRecursively(store, RecursiveDeleteOption.ALLOW_INSECURE));
+
+    int port = endOfThreeFreePorts();
+    Plan plan =
+        Plan.of(
+            List.of(
+                Standalone.setting(BrokerKeys.STORE_ROOT, store),
+                Standalone.setting(BrokerKeys.LISTEN_PORT, port),
+                new Setting("mappedFileSizeCommitLog", Integer.toString(SEGMENT_BYTES), "basalt")),
+            Standalone.setting(NameServerKeys.LISTEN_PORT, port - 1));
+    parts.push(
+        Standalone.start(
+            plan, progress -> {}, cause -> terminal.err().println("The broker failed: " + cause)));
+    return new TemporaryServers(parts, plan.nameServerAddress());
+  }
+
+  /** The broker takes the first and the last, and the name server fits between them. */
+  private static int endOfThreeFreePorts() throws IOException {
+    for (int tried = 0; tried < PORT_TRIES; tried++) {
+      try {
+        int port = probe(0);
+        probe(port - 1);
+        probe(port - 2);
+        return port;
+      } catch (BindException taken) {
+        // The system will offer another.
+      }
+    }
+    throw new IOException("Found no three free ports in a row on " + Standalone.LOOPBACK + ".");
+  }
+
+  @CanIgnoreReturnValue
+  private static int probe(int port) throws IOException {
+    try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  public HostAndPort nameServer() {
+    return nameServer;
+  }
+
+  @Override
+  public void close() {
+    parts.close();
+  }
+}
