@@ -42,9 +42,11 @@ final class Foreground {
     try {
       recordPid();
       greeting.apply(parts.push(start.get())).forEach(this::say);
-    } catch (RuntimeException | Error failure) {
+    } catch (RuntimeException failure) {
       log.error("The start failed", failure);
       throw failure;
+    } catch (Error failure) {
+      fail(failure);
     } finally {
       startEnded.countDown();
     }
