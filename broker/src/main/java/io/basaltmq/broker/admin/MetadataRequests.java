@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Creates, changes and deletes topics and groups. */
+/** Reads, creates, changes and deletes topics and groups. */
 public final class MetadataRequests {
   private record PutTopic(
       String topic,
@@ -32,6 +32,9 @@ public final class MetadataRequests {
       @Nullable String attributes) {}
 
   private record OfTopic(String topic) {}
+
+  /** The admin client asks this with a topic's offsets or a group's lag, and fails without it. */
+  private static final int GET_TOPIC = 351;
 
   private static final int PERMISSION_MAX = Permission.READ_WRITE | Permission.INHERIT;
 
@@ -49,6 +52,7 @@ public final class MetadataRequests {
   }
 
   public void addTo(Routes routes, Executor admin) {
+    routes.on(GET_TOPIC, (request, peer) -> getTopic(request.header(OfTopic.class).topic));
     routes.onBlocking(
         RequestCode.PUT_TOPIC, admin, (request, peer) -> putTopic(request.header(PutTopic.class)));
     routes.onBlocking(
@@ -59,6 +63,10 @@ public final class MetadataRequests {
         RequestCode.PUT_GROUP,
         admin,
         (request, peer) -> putGroup(GroupConfig.read(request.body())));
+  }
+
+  private Command getTopic(String name) {
+    return Command.success().withJsonBody(topics.require(name).config());
   }
 
   private Command putTopic(PutTopic header) {
