@@ -25,6 +25,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>harness</module>
+    <module>compat-tests</module>
     <module>bench</module>
   </modules>
 

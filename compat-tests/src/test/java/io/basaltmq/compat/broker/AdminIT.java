@@ -9,7 +9,6 @@ import io.basaltmq.compat.support.Admins;
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Names;
-import io.basaltmq.compat.support.Patience;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
@@ -54,6 +53,7 @@ class AdminIT {
     createTopic(5);
 
     eventually(() -> assertThat(routedQueues()).isEqualTo(5));
+    assertThat(admin.examineTopicConfig(address, topic).getReadQueueNums()).isEqualTo(5);
     assertThat(rig.broker().send(Rig.queue(topic, 4), "in a new queue")).isZero();
   }
 
@@ -135,7 +135,7 @@ class AdminIT {
     List<MessageExt> stored = rig.broker().read(queue);
 
     Map<MessageQueue, TopicOffset> bounds = admin.examineTopicStats(topic).getOffsetTable();
-    ConsumeStats progress = admin.examineConsumeStats(address, group, topic, Patience.LIMIT_MILLIS);
+    ConsumeStats progress = admin.examineConsumeStats(group, topic);
 
     assertThat(bounds).containsOnlyKeys(queue, Rig.queue(topic, 1));
     assertThat(bounds.get(queue).getMaxOffset()).isEqualTo(7);

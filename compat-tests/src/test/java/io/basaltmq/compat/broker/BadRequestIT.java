@@ -91,6 +91,9 @@ class BadRequestIT {
 
   static Stream<Named<Function<MessageQueue, Request>>> refusedOnlyByUs() {
     return Stream.of(
+        named(
+            "properties that leave no room for a redelivery's",
+            q -> Requests.send(q, "bad", Map.of("p", "x".repeat(32_100)))),
         named("a commit of a negative offset", q -> commit(q).with("commitOffset", -5)),
         named("a commit to a negative queue", q -> commit(q).with("queueId", -1)),
         named(
@@ -100,7 +103,7 @@ class BadRequestIT {
 
   @ParameterizedTest
   @MethodSource
-  @Differs("Stock accepts these numbers and stores them.")
+  @Differs("Stock accepts and stores these.")
   void refusedOnlyByUs(Function<MessageQueue, Request> request) {
     expectRefusal(request.apply(queue));
   }

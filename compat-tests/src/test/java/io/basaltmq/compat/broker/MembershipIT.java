@@ -5,6 +5,7 @@ import static io.basaltmq.compat.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.compat.support.BrokerApi;
+import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Heartbeat;
 import io.basaltmq.compat.support.Inbox;
@@ -72,6 +73,20 @@ class MembershipIT {
     assertThat(bodies(wire.call(pull(queue)).ok().messages())).containsExactly("red");
     assertThat(wire.call(heartbeat.fingerprintOnly(18)).ok().field("IS_SUB_CHANGE"))
         .isEqualTo("true");
+  }
+
+  @Test
+  @Differs("Stock filters every member's pulls by one subscription.")
+  void membersThatSubscribeDifferentlyEachKeepTheirOwnFilter() {
+    MessageQueue queue = redAndGreen();
+    Wire red = rig.connect();
+    Wire green = rig.connect();
+
+    red.call(new Heartbeat("a", group, queue.getTopic(), List.of("red")).full()).ok();
+    green.call(new Heartbeat("b", group, queue.getTopic(), List.of("green")).full()).ok();
+
+    assertThat(bodies(red.call(pull(queue)).ok().messages())).containsExactly("red");
+    assertThat(bodies(green.call(pull(queue)).ok().messages())).containsExactly("green");
   }
 
   @Test

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Frame;
+import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Wire;
@@ -20,10 +21,12 @@ import java.util.Map;
 import java.util.Random;
 import org.apache.rocketmq.common.UtilAll;
 import org.apache.rocketmq.common.compression.CompressionType;
+import org.apache.rocketmq.common.message.Message;
+import org.apache.rocketmq.common.message.MessageDecoder;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.common.sysflag.MessageSysFlag;
-import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.SerializeType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -49,6 +52,19 @@ class SendIT {
     broker.awaitEnd(queue, 4);
     assertThat(bodies(broker.call(Requests.pull(queue, 0).codec(codec)).ok().messages()))
         .containsExactly("10", "320-0", "320-1", "310");
+  }
+
+  @Test
+  @Differs("Stock reads only the one-letter field names in code 320.")
+  void aBatchMayUseTheLongFieldNames() {
+    MessageQueue queue = rig.queue();
+    List<Message> batch = List.of(message(queue.getTopic(), "a"), message(queue.getTopic(), "b"));
+    Request request =
+        Requests.send(queue, "").code(RequestCode.SEND_BATCH_MESSAGE).with("batch", true);
+
+    rig.broker().call(request.body(MessageDecoder.encodeMessages(batch))).ok();
+
+    assertThat(bodies(rig.broker().read(queue, 2))).containsExactly("a", "b");
   }
 
   @Test
@@ -122,14 +138,22 @@ class SendIT {
   }
 
   @Test
-  void theSecondPortServesAllButPulls() {
+  void theSecondPortServesSendsAndOffsets() {
     MessageQueue queue = rig.queue();
-    var vip = new BrokerApi(rig.own(Wire.connect(rig.cluster().broker().port() - 2)));
+    BrokerApi vip = secondPort();
 
     assertThat(vip.send(queue, "vip")).isZero();
 
     assertThat(vip.maxOffset(queue)).isEqualTo(1);
-    vip.call(Requests.pull(queue, 0)).expect(ResponseCode.REQUEST_CODE_NOT_SUPPORTED);
+  }
+
+  @Test
+  @Differs("Stock answers a pull there with code 3.")
+  void theSecondPortServesPullsToo() {
+    MessageQueue queue = rig.queue();
+    rig.broker().send(queue, "vip");
+
+    assertThat(bodies(secondPort().read(queue))).containsExactly("vip");
   }
 
   @Test
@@ -144,5 +168,9 @@ class SendIT {
     var digits = new StringBuilder("%010d".formatted(UtilAll.crc32(stored, 0, covered)));
     assertThat(new String(stored, covered, 20, US_ASCII))
         .isEqualTo("__CRC32#\1" + digits.reverse() + "\2");
+  }
+
+  private BrokerApi secondPort() {
+    return new BrokerApi(rig.own(Wire.connect(rig.cluster().broker().port() - 2)));
   }
 }

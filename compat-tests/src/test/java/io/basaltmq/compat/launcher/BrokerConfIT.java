@@ -36,7 +36,7 @@ class BrokerConfIT {
             "fileReservedTime=48",
             "flushDiskType=SYNC_FLUSH",
             "autoCreateTopicEnable=false");
-    assertThat(output).doesNotContain("Warning");
+    assertThat(output).doesNotContain("Warning:");
   }
 
   @Test

@@ -65,7 +65,8 @@ class RetentionIT {
 
   @Test
   void oldSegmentsGoAndAQueuesNumberingOutlivesItsMessages() throws IOException {
-    long firstKept = expireSegments(2);
+    makeOld(files.segments().subList(0, 2));
+    long firstKept = awaitGone(2);
 
     assertThat(bodies(broker.read(busy))).isEqualTo(sent.subList((int) firstKept, sent.size()));
     Frame tooOld = broker.call(Requests.pull(busy, 0)).expect(ResponseCode.PULL_OFFSET_MOVED);
@@ -82,7 +83,8 @@ class RetentionIT {
   @Test
   @Differs("Stock numbers an emptied queue from 0 again once its index is lost.")
   void theNumberingAlsoOutlivesARebuild() throws IOException {
-    long firstKept = expireSegments(3);
+    makeOld(files.segments());
+    long firstKept = awaitGone(3); // The active one stays, however old it is.
 
     server.kill();
     files.deleteAllButLogAndConfig();
@@ -95,16 +97,16 @@ class RetentionIT {
     assertThat(bodies(broker.read(busy))).isEqualTo(sent.subList((int) firstKept, sent.size()));
   }
 
-  /**
-   * Makes the first segments old, waits until they are gone, and returns the busy queue's start.
-   */
-  private long expireSegments(int count) throws IOException {
-    long cut = (long) count * Specs.SMALL_SEGMENT_BYTES;
-    long firstKept = stored.stream().filter(message -> message.getCommitLogOffset() < cut).count();
-    List<Path> old = files.segments().subList(0, count);
-    for (Path segment : old) {
+  private static void makeOld(List<Path> segments) throws IOException {
+    for (Path segment : segments) {
       Files.setLastModifiedTime(segment, FileTime.from(Instant.now().minus(Duration.ofHours(2))));
     }
+  }
+
+  /** Waits until so many segments are gone, and returns the busy queue's new first offset. */
+  private long awaitGone(int count) {
+    long cut = (long) count * Specs.SMALL_SEGMENT_BYTES;
+    long firstKept = stored.stream().filter(message -> message.getCommitLogOffset() < cut).count();
     eventually(FIRST_CLEANING, () -> assertThat(files.segments()).startsWith(files.segmentAt(cut)));
     eventually(() -> assertThat(broker.minOffset(busy)).isEqualTo(firstKept));
     return firstKept;
