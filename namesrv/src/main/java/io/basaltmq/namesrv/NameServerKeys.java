@@ -71,9 +71,7 @@ public final class NameServerKeys {
           "deleteTopicWithBrokerRegistration",
           BOOLEAN,
           "false",
-          "Whether a registration removes the broker's topics that it does not list. Only for"
-              + " RocketMQ brokers with `enableSingleTopicRegister`: others, BasaltMQ's included,"
-              + " also send partial lists.");
+          "Whether a registration removes the broker's topics that it does not list. Only for brokers with `enableSingleTopicRegister`: others also send partial lists.");
 
   static final Key<Boolean> LIST_ALL_TOPICS =
       Key.of("enableAllTopicList", BOOLEAN, "true", "Whether the list of all topics is served.");

@@ -33,9 +33,6 @@ public final class MetadataRequests {
 
   private record OfTopic(String topic) {}
 
-  /** The admin client asks this with a topic's offsets or a group's lag, and fails without it. */
-  private static final int GET_TOPIC = 351;
-
   private static final int PERMISSION_MAX = Permission.READ_WRITE | Permission.INHERIT;
 
   private final Topics topics;
@@ -52,7 +49,8 @@ public final class MetadataRequests {
   }
 
   public void addTo(Routes routes, Executor admin) {
-    routes.on(GET_TOPIC, (request, peer) -> getTopic(request.header(OfTopic.class).topic));
+    routes.on(
+        RequestCode.GET_TOPIC, (request, peer) -> getTopic(request.header(OfTopic.class).topic));
     routes.onBlocking(
         RequestCode.PUT_TOPIC, admin, (request, peer) -> putTopic(request.header(PutTopic.class)));
     routes.onBlocking(

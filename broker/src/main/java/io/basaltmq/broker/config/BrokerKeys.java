@@ -32,7 +32,7 @@ public final class BrokerKeys {
   private static final List<Key<?>> ALL = new ArrayList<>();
   private static final ValueType<String> NAME =
       ValueType.matching(
-          "a name of up to 100 characters, without spaces", "[^\\s\\p{Cntrl}]{1,100}");
+          "a name of up to 100 characters, without spaces or quotes", "[^\\s\\p{Cntrl}\"']{1,100}");
   private static final ValueType<Integer> PERCENT = integer(1, 100);
   private static final ValueType<Set<Integer>> HOURS_OF_DAY =
       new ValueType<>(

@@ -32,7 +32,7 @@ record SendFields(
     return switch (request.code()) {
       case RequestCode.SEND -> LONG;
       case RequestCode.SEND_COMPACT -> SHORT;
-      // Java's batch has the short names and Go's the long.
+      // Java's batch has the short names, and older Go clients' the long.
       default -> request.has(LONG.topic) ? LONG : SHORT;
     };
   }

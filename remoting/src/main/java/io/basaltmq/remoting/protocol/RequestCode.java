@@ -26,6 +26,7 @@ public final class RequestCode {
   public static final int DELETE_TOPIC = 215;
   public static final int SEND_COMPACT = 310;
   public static final int SEND_BATCH = 320;
+  public static final int GET_TOPIC = 351;
   public static final int LITE_PULL = 361;
 
   // Served by the name server.
