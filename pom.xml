@@ -21,6 +21,7 @@
     <module>remoting</module>
     <module>store-file</module>
     <module>store-rocksdb</module>
+    <module>timer</module>
     <module>namesrv</module>
     <module>broker</module>
     <module>cli</module>

@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.basaltmq</groupId>
-      <artifactId>basaltmq-store-rocksdb</artifactId>
+      <artifactId>basaltmq-timer</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

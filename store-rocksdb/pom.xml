@@ -23,4 +23,20 @@
       <version>11.8.1</version>
     </dependency>
   </dependencies>
+
+  <!-- The stepped store also serves the tests of the modules that stand on this one. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

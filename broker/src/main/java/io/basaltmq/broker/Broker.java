@@ -1,10 +1,7 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.Suppliers;
 import com.google.common.base.Ticker;
-import com.google.common.collect.Comparators;
-import com.sun.management.OperatingSystemMXBean;
 import io.basaltmq.broker.admin.LookupRequests;
 import io.basaltmq.broker.admin.MetadataRequests;
 import io.basaltmq.broker.admin.ProgressRequests;
@@ -15,15 +12,15 @@ import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
-import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.pending.TimerRequests;
 import io.basaltmq.broker.pull.OffsetRequests;
 import io.basaltmq.broker.pull.PullHandler;
-import io.basaltmq.broker.pull.PullSettings;
 import io.basaltmq.broker.registration.Registrar;
-import io.basaltmq.broker.registration.RegistrationSettings;
+import io.basaltmq.broker.send.DeadLetters;
+import io.basaltmq.broker.send.SendBackRequests;
 import io.basaltmq.broker.send.SendHandler;
 import io.basaltmq.broker.send.SendSettings;
 import io.basaltmq.common.config.Config;
@@ -33,18 +30,14 @@ import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.lifecycle.WorkerThread;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.remoting.protocol.HeaderCodec;
-import io.basaltmq.remoting.route.BrokerIdentity;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.lookup.OffsetLookup;
+import io.basaltmq.timer.Timers;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
 import java.time.Clock;
 import java.time.Duration;
@@ -52,9 +45,6 @@ import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,7 +52,6 @@ import org.slf4j.LoggerFactory;
 public final class Broker implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Broker.class);
   private static final Duration HOUSEKEEPING_PERIOD = Duration.ofSeconds(1);
-  private static final Duration REGISTER_PERIOD_MAX = Duration.ofMinutes(1);
 
   /** Clients that use the "VIP channel" connect this far below the advertised port. */
   private static final int SECOND_PORT_OFFSET = 2;
@@ -85,10 +74,8 @@ public final class Broker implements AutoCloseable {
   public static Broker start(
       Config config, InstantSource time, Consumer<String> progress, Consumer<Throwable> onFatal) {
     try (var opened = new CloseStack()) {
-      String address =
-          hostAndPort(config.get(BrokerKeys.ADVERTISED_HOST), config.get(BrokerKeys.LISTEN_PORT));
-      wire(config, address, time.withZone(ZoneId.systemDefault()), progress, onFatal, opened);
-      return new Broker(address, opened.release());
+      wire(config, time.withZone(ZoneId.systemDefault()), progress, onFatal, opened);
+      return new Broker(Settings.address(config), opened.release());
     } catch (IOException e) {
       throw new StartupException(
           "The store %s cannot be opened: %s"
@@ -100,7 +87,6 @@ public final class Broker implements AutoCloseable {
   /** What opens last closes first: routes go, then connections, then the store. */
   private static void wire(
       Config config,
-      String address,
       Clock clock,
       Consumer<String> progress,
       Consumer<Throwable> onFatal,
@@ -113,11 +99,15 @@ public final class Broker implements AutoCloseable {
     }
     Ticker ticker = Ticker.systemTicker();
     HeaderCodec codec = HeaderCodec.configured();
-    Host storeHost = storeHost(config);
+    Host storeHost = Settings.storeHost(config);
 
     Storage storage = Storage.open(config, storeHost, clock, progress, opened);
     MessageStore store = storage.messages();
     var storeFailed = new CompletableFuture<>();
+    var metadataLog = new MetadataLog(store.markers(), storeFailed);
+    var topics = new Topics(store.queues(), metadataLog);
+    var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
+    opened.push(timers.service()).load();
     store.start(
         failure -> {
           storeFailed.completeExceptionally(failure);
@@ -125,8 +115,6 @@ public final class Broker implements AutoCloseable {
         });
     log.info("The commit log holds offsets {} to {}", store.log().start(), store.log().end());
 
-    var metadataLog = new MetadataLog(store.markers(), storeFailed);
-    var topics = new Topics(store.queues(), metadataLog);
     topics.load(storage.metadata(), BuiltInTopics.of(config), store.log().end());
     var groups = new Groups(metadataLog);
     groups.load(storage.metadata());
@@ -137,13 +125,16 @@ public final class Broker implements AutoCloseable {
     opened.push(offsets::save);
     opened.push(WorkerThread.start("offset-saver", offsets, new Signal(), onFatal));
 
+    timers.service().start(onFatal);
+
     var creating = opened.push(new BlockingPool("create", 1));
     var admin = opened.push(new BlockingPool("admin", 4));
     var disk = opened.push(new BlockingPool("lookup", 4));
     var loops = opened.push(new EventLoops("broker-io", config.get(BrokerKeys.EVENT_LOOPS)));
     var creation =
         new AutoCreation(topics, groups, config.live(BrokerKeys.AUTO_CREATE_GROUPS), creating);
-    var consumers = new Consumers(group -> wantsNotices(config, groups.find(group)), ticker);
+    var consumers =
+        new Consumers(group -> Settings.wantsNotices(config, groups.find(group)), ticker);
     var locks = new QueueLocks(ticker);
     loops.every(
         HOUSEKEEPING_PERIOD,
@@ -155,7 +146,7 @@ public final class Broker implements AutoCloseable {
         new Registrar(
             config.get(BrokerKeys.NAME_SERVERS),
             nameServer -> new RemotingClient(loops, codec, nameServer),
-            registrationSettings(config, address),
+            Settings.registration(config),
             topics,
             clock,
             ticker);
@@ -165,9 +156,25 @@ public final class Broker implements AutoCloseable {
     var lookup = new OffsetLookup(store.log(), store.queues());
     var sources =
         new PullHandler.Sources(store.log(), topics, groups, creation, consumers, offsets);
-    SendHandler.addTo(routes, sendSettings(config, storeHost, clock), store, topics, creation);
-    PullHandler.addTo(routes, sources, pullSettings(config));
-    new OffsetRequests(sources, lookup, recentLogBytes(config)).addTo(routes, disk);
+    SendSettings sending = Settings.send(config, storeHost, clock);
+    var targets =
+        new SendHandler.Targets(
+            store,
+            topics,
+            creation,
+            new DeadLetters(topics, groups, creation, locks),
+            () -> timers.newDelays(() -> Settings.delays(config)));
+    SendHandler.addTo(routes, sending, targets);
+    new SendBackRequests(sending, targets, groups, lookup).addTo(routes, disk);
+    new TimerRequests(
+            timers,
+            store,
+            topics,
+            config.get(BrokerKeys.BROKER_NAME),
+            config.live(BrokerKeys.RECALL))
+        .addTo(routes, disk);
+    PullHandler.addTo(routes, sources, Settings.pull(config));
+    new OffsetRequests(sources, lookup, Settings.recentLogBytes(config)).addTo(routes, disk);
     new ClientRequests(consumers, locks, topics, groups, creation).addTo(routes);
     new MetadataRequests(topics, groups, registrar::awaitRegistered).addTo(routes, admin);
     new LookupRequests(
@@ -198,72 +205,6 @@ public final class Broker implements AutoCloseable {
   @Override
   public void close() {
     parts.close();
-  }
-
-  private static Host storeHost(Config config) {
-    String host = config.get(BrokerKeys.ADVERTISED_HOST);
-    try {
-      return new Host(
-          new InetSocketAddress(InetAddress.getByName(host), config.get(BrokerKeys.LISTEN_PORT)));
-    } catch (UnknownHostException e) {
-      throw new StartupException("brokerIP1=" + host + " does not resolve to an address", e);
-    }
-  }
-
-  private static SendSettings sendSettings(Config config, Host storeHost, Clock clock) {
-    return new SendSettings(
-        storeHost,
-        config.get(BrokerKeys.CLUSTER_NAME),
-        config.get(BrokerKeys.REGION),
-        config.get(BrokerKeys.TRACE_ON),
-        config.live(BrokerKeys.MESSAGE_BYTES_MAX),
-        config.live(BrokerKeys.PERMISSION),
-        clock);
-  }
-
-  private static PullSettings pullSettings(Config config) {
-    return new PullSettings(
-        config.live(BrokerKeys.PULL_COUNT_MAX),
-        config.live(BrokerKeys.PULL_BYTES_MAX),
-        asked ->
-            config.get(BrokerKeys.LONG_POLLING)
-                ? asked
-                : config.get(BrokerKeys.SHORT_POLL).toMillis(),
-        config.live(BrokerKeys.PERMISSION));
-  }
-
-  private static RegistrationSettings registrationSettings(Config config, String address) {
-    return new RegistrationSettings(
-        new BrokerIdentity(
-            config.get(BrokerKeys.CLUSTER_NAME),
-            config.get(BrokerKeys.BROKER_NAME),
-            BrokerIdentity.MASTER_ID,
-            address),
-        hostAndPort(
-            config.get(BrokerKeys.REPLICATION_HOST), config.get(BrokerKeys.REPLICATION_PORT)),
-        config.live(BrokerKeys.PERMISSION),
-        Comparators.min(config.get(BrokerKeys.REGISTER_PERIOD), REGISTER_PERIOD_MAX),
-        config.get(BrokerKeys.REGISTER_ALL_TOPICS));
-  }
-
-  private static boolean wantsNotices(Config config, @Nullable GroupConfig group) {
-    return config.get(BrokerKeys.NOTIFY_CONSUMERS)
-        && group != null
-        && group.notifyConsumerIdsChangedEnable();
-  }
-
-  private static LongSupplier recentLogBytes(Config config) {
-    Supplier<Long> memoryBytes =
-        Suppliers.memoize(
-            () ->
-                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
-                    .getTotalMemorySize());
-    return () -> memoryBytes.get() / 100 * config.get(BrokerKeys.RECENT_PERCENT);
-  }
-
-  /** RocketMQ's form, in which an IPv6 address has no brackets. */
-  private static String hostAndPort(String host, int port) {
-    return host + ":" + port;
   }
 
   /** The message of a file system's exception is often only the path. */

@@ -11,13 +11,13 @@ import io.basaltmq.store.file.StoreSettings;
 import io.basaltmq.store.file.lookup.KeyIndex;
 import io.basaltmq.store.file.lookup.KeyLookup;
 import io.basaltmq.store.file.retention.DiskUse;
-import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.view.View;
-import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.key.RocksKeyIndex;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import io.basaltmq.store.rocksdb.queue.RocksQueueIndex;
+import io.basaltmq.timer.TimerMessageRocksDBStore;
+import io.basaltmq.timer.TimerView;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -26,7 +26,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The store's files and databases, opened in order, and running. */
-record Storage(MessageStore messages, MetadataStore metadata, Optional<KeyLookup> keys) {
+record Storage(
+    MessageStore messages, MetadataStore metadata, Optional<KeyLookup> keys, TimerView timers) {
   private static final int TAIL_ENTRIES_MAX = 1 << 20;
 
   /** Recovers the store. What must be closed goes on the stack. */
@@ -47,38 +48,24 @@ record Storage(MessageStore messages, MetadataStore metadata, Optional<KeyLookup
             ? Optional.of(
                 opened.push(RocksKeyIndex.open(rocks, directory.indexes().resolve("keys"))))
             : Optional.empty();
-    List<View> views = Stream.<View>concat(keys.stream(), Stream.of(metadata)).toList();
+    var timers =
+        new TimerView(
+            opened.push(
+                TimerMessageRocksDBStore.open(rocks, directory.indexes().resolve("timers"))));
+    List<View> views = Stream.<View>concat(keys.stream(), Stream.of(timers, metadata)).toList();
     var settings =
         new StoreSettings(
             config.get(BrokerKeys.SEGMENT_BYTES),
             TAIL_ENTRIES_MAX,
             storeHost,
-            () -> flushPolicy(config),
-            () -> retentionPolicy(config),
+            () -> Settings.flush(config),
+            () -> Settings.retention(config),
             () -> DiskUse.of(directory.commitLog()),
             clock,
             Ticker.systemTicker());
     MessageStore messages =
         opened.push(MessageStore.open(directory, settings, queues, views, progress));
-    return new Storage(messages, metadata, keys.map(index -> new KeyLookup(messages.log(), index)));
-  }
-
-  private static FlushPolicy flushPolicy(Config config) {
-    return new FlushPolicy(
-        config.get(BrokerKeys.FLUSH_MODE) == BrokerKeys.FlushMode.SYNC_FLUSH,
-        config.get(BrokerKeys.FLUSH_INTERVAL),
-        config.get(BrokerKeys.SYNC_TIMEOUT),
-        config.get(BrokerKeys.BUSY_TIMEOUT));
-  }
-
-  private static RetentionPolicy retentionPolicy(Config config) {
-    return new RetentionPolicy(
-        config.get(BrokerKeys.KEPT_FOR),
-        config.get(BrokerKeys.DELETE_HOURS),
-        config.get(BrokerKeys.RETENTION_INTERVAL),
-        config.get(BrokerKeys.EXPIRE_ABOVE_PERCENT),
-        config.get(BrokerKeys.FORCE_ABOVE_PERCENT),
-        config.get(BrokerKeys.REFUSE_ABOVE_PERCENT),
-        config.get(BrokerKeys.MAY_FORCE));
+    return new Storage(
+        messages, metadata, keys.map(index -> new KeyLookup(messages.log(), index)), timers);
   }
 }

@@ -1,10 +1,10 @@
 package io.basaltmq.broker.client;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import io.basaltmq.remoting.protocol.MessageQueue;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Leases of queues to ordered consumers. A lease outlives its holder's connection, because the
@@ -13,11 +13,9 @@ import java.util.Map;
 public final class QueueLocks {
   private static final Duration LEASE = Duration.ofSeconds(60);
 
-  private record Lockable(String group, MessageQueue queue) {}
-
   private record Lease(String clientId, long renewedAtNanos) {}
 
-  private final Map<Lockable, Lease> leases = new HashMap<>();
+  private final Table<String, MessageQueue, Lease> byGroup = HashBasedTable.create();
   private final Ticker ticker;
 
   public QueueLocks(Ticker ticker) {
@@ -26,23 +24,29 @@ public final class QueueLocks {
 
   /** Takes or renews the lease, unless another client holds it. */
   synchronized boolean tryLock(String group, MessageQueue queue, String clientId) {
-    var lockable = new Lockable(group, queue);
-    Lease held = leases.get(lockable);
+    Lease held = byGroup.get(group, queue);
     if (held != null && !held.clientId.equals(clientId) && !isOver(held)) {
       return false;
     }
-    leases.put(lockable, new Lease(clientId, ticker.read()));
+    byGroup.put(group, queue, new Lease(clientId, ticker.read()));
     return true;
   }
 
   synchronized void unlock(String group, MessageQueue queue, String clientId) {
-    leases.computeIfPresent(
-        new Lockable(group, queue), (unused, held) -> held.clientId.equals(clientId) ? null : held);
+    Lease held = byGroup.get(group, queue);
+    if (held != null && held.clientId.equals(clientId)) {
+      byGroup.remove(group, queue);
+    }
+  }
+
+  /** Whether the group holds any queue, which shows that it consumes in order. */
+  public synchronized boolean holdsAny(String group) {
+    return !byGroup.row(group).values().stream().allMatch(this::isOver);
   }
 
   /** Frees the memory of leases that are over. */
   public synchronized void expire() {
-    leases.values().removeIf(this::isOver);
+    byGroup.values().removeIf(this::isOver);
   }
 
   private boolean isOver(Lease lease) {

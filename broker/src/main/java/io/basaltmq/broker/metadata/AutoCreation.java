@@ -44,6 +44,10 @@ public final class AutoCreation {
             .withSysFlag(unitMode ? TopicConfig.UNIT_SUBSCRIBED : 0));
   }
 
+  public CompletableFuture<?> deadLetterTopic(GroupConfig group) {
+    return topic(TopicConfig.of(group.deadLetterTopic(), 1, Permission.READ_WRITE));
+  }
+
   /**
    * Creates the topic of a send, after the template that the sender names. Throws a refusal at once
    * if that may not be done.

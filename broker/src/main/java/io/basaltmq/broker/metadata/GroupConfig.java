@@ -52,6 +52,10 @@ public record GroupConfig(
     return WireJson.read(WireJson.writeStandard(fields), GroupConfig.class);
   }
 
+  public String deadLetterTopic() {
+    return Names.DEAD_LETTER_PREFIX + groupName;
+  }
+
   public String retryTopic() {
     return Names.RETRY_PREFIX + groupName;
   }

@@ -2,20 +2,24 @@ package io.basaltmq.broker.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.route.TopicConfig;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.TopicQueues;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** One incarnation of a topic. A topic that is deleted and created again is another object. */
 public final class Topic {
   private final byte[] nameBytes;
+  private final boolean forRetries;
   private final long bornAt;
   private final TopicQueues queues;
   private volatile TopicConfig config;
 
   Topic(TopicConfig config, long bornAt, TopicQueues queues) {
     this.nameBytes = config.topicName().getBytes(UTF_8);
+    this.forRetries = config.topicName().startsWith(Names.RETRY_PREFIX);
     this.config = config;
     this.bornAt = bornAt;
     this.queues = queues;
@@ -56,6 +60,15 @@ public final class Topic {
           "queueId %d is illegal: topic %s has %d queues", id, name(), queueCount());
     }
     return queues.queue(id);
+  }
+
+  /** A queue for a message whose sender has no preference. */
+  public LiveQueue anyQueue() {
+    return queue(ThreadLocalRandom.current().nextInt(Math.max(1, config.writeQueueNums())));
+  }
+
+  public boolean isForRetries() {
+    return forRetries;
   }
 
   void setConfig(TopicConfig changed) {

@@ -5,6 +5,7 @@ import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
@@ -82,6 +83,17 @@ public final class Topics {
         ResponseCode.TOPIC_NOT_EXIST,
         "topic[%s] does not exist on this broker: create it first",
         name);
+  }
+
+  /** See {@link Destinations#find}. */
+  public @Nullable LiveQueue destination(String name, int queueId, long sinceLogOffset) {
+    Topic topic = find(name);
+    if (topic == null || topic.bornAt() > sinceLogOffset) {
+      return null;
+    }
+    int readable = topic.config().readQueueNums();
+    boolean gone = queueId >= topic.queueCount() && readable > 0;
+    return topic.queues().queue(gone ? queueId % readable : queueId);
   }
 
   public Collection<Topic> all() {

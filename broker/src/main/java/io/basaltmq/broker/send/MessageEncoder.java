@@ -2,23 +2,24 @@ package io.basaltmq.broker.send;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.errorprone.annotations.FormatMethod;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
-import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.common.message.PropertyCursor;
 import io.basaltmq.common.message.RecordEncoder;
 import io.basaltmq.remoting.protocol.Refusal;
-import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.timer.Delays;
 import java.nio.ByteBuffer;
-import java.time.Clock;
 
 /** Turns the messages of sends into records, or refuses them. For one thread. */
 final class MessageEncoder {
-  /** Leaves room in a record for the properties that redelivery adds. */
-  private static final int PROPERTIES_BYTES_MAX = 32_000;
+  /** Leaves room in a record for the properties that timers and retries add. */
+  private static final int PROPERTIES_BYTES_MAX = 31_000;
+
+  /** A consumer that gives a message back has added some of those itself. */
+  private static final int RETURNED_PROPERTIES_BYTES_MAX = 32_000;
 
   /** An int32 size, two unused int32, the int32 flag and the body's int32 length. */
   private static final int BATCH_PREFIX_BYTES = 5 * Integer.BYTES;
@@ -26,31 +27,44 @@ final class MessageEncoder {
   private final RecordEncoder records;
   private final byte[] clusterName;
   private final UniqueKeys uniqueKeys;
+  private final Delays delays;
   private final ByteSink stored = new ByteSink(512);
+  private final ByteSink uniqueKey = new ByteSink(64);
   private final ByteSink batchText = new ByteSink(512);
   private final PropertyCursor batchCursor = new PropertyCursor();
   private int tagHash;
-  private int keyAt;
-  private int keyEnd;
+  private boolean mentionsDelay;
+  private long dueAt;
 
-  MessageEncoder(Host storeHost, String clusterName, Clock clock) {
-    this.records = new RecordEncoder(storeHost);
-    this.clusterName = clusterName.getBytes(UTF_8);
-    this.uniqueKeys = new UniqueKeys(clock);
+  MessageEncoder(SendSettings settings, Delays delays) {
+    this.records = new RecordEncoder(settings.storeHost());
+    this.clusterName = settings.clusterName().getBytes(UTF_8);
+    this.uniqueKeys = new UniqueKeys(settings.clock());
+    this.delays = delays;
   }
 
-  /** Adds the message's record to the batch. */
-  void encodeOne(Envelope envelope, PropertyCursor properties, ByteBuffer body, AppendBatch out) {
-    admit(properties);
+  /** Adds the message's record to the batch, and returns the queue that the record goes to. */
+  LiveQueue encodeOne(
+      Envelope envelope, PropertyCursor properties, ByteBuffer body, Route route, AppendBatch out) {
+    admit(properties, route);
+    if (mentionsDelay && !route.isDeadLetter()) {
+      dueAt = SendRefusals.applyDelay(delays, envelope, stored);
+    }
     records.encode(envelope, body, 0, body.limit(), stored, out.records());
     out.endRecord(tagHash);
+    return dueAt == Delays.NOT_DELAYED ? route.queue() : delays.timerQueue();
   }
 
   /**
    * Adds a record for each message in a batch's body, but stops once they pass {@code bytesMax}.
    */
   void encodeBatch(
-      Envelope envelope, PropertyCursor ofBatch, ByteBuffer body, AppendBatch out, int bytesMax) {
+      Envelope envelope,
+      PropertyCursor ofBatch,
+      ByteBuffer body,
+      Route route,
+      AppendBatch out,
+      int bytesMax) {
     for (int at = 0; at < body.limit() && out.openBytes() <= bytesMax; ) {
       int rest = body.limit() - at - BATCH_PREFIX_BYTES - Short.BYTES;
       int bodyLength = rest < 0 ? -1 : body.getInt(at + BATCH_PREFIX_BYTES - Integer.BYTES);
@@ -58,80 +72,89 @@ final class MessageEncoder {
       int textLength =
           bodyLength < 0 || bodyLength > rest ? -1 : body.getShort(bodyAt + bodyLength);
       if (textLength < 0 || textLength > rest - bodyLength) {
-        throw illegal("the batch is malformed: the message at byte %d does not fit it", at);
+        throw SendRefusals.illegal(
+            "the batch is malformed: the message at byte %d does not fit it", at);
       }
       int textAt = bodyAt + bodyLength + Short.BYTES;
       batchText.truncate(0);
       batchText.put(body, textAt, textLength);
-      admit(batchCursor.over(batchText.array(), 0, textLength));
+      admitInBatch(batchCursor.over(batchText.array(), 0, textLength), envelope, route);
       envelope.flag = body.getInt(at + 3 * Integer.BYTES);
       records.encode(envelope, body, bodyAt, bodyLength, stored, out.records());
       out.endRecord(tagHash);
       at = textAt + textLength;
     }
     // They are not stored, but may ask for what we lack, and hold the key that the reply names.
-    admit(ofBatch);
+    admitInBatch(ofBatch, envelope, route);
   }
 
-  /** Writes the unique key of what was encoded last. */
-  void copyUniqueKey(ByteSink out) {
-    out.put(stored.array(), keyAt, keyEnd - keyAt);
+  /** The unique key of what was encoded last. */
+  ByteSink uniqueKey() {
+    return uniqueKey;
   }
 
-  private void admit(PropertyCursor pair) {
+  /** When what was encoded last is due, if it is a timer that can be recalled. */
+  long recallableDueAt() {
+    return dueAt == Delays.NOT_DELAYED || delays.wasByLevel() ? Delays.NOT_DELAYED : dueAt;
+  }
+
+  private void admitInBatch(PropertyCursor properties, Envelope envelope, Route route) {
+    admit(properties, route);
+    if (mentionsDelay && SendRefusals.applyDelay(delays, envelope, stored) != Delays.NOT_DELAYED) {
+      throw SendRefusals.illegal("a batch cannot be delayed");
+    }
+  }
+
+  private void admit(PropertyCursor pair, Route route) {
     stored.truncate(0);
+    uniqueKey.truncate(0);
     tagHash = 0;
-    keyEnd = 0;
+    mentionsDelay = false;
+    dueAt = Delays.NOT_DELAYED;
     while (pair.next()) {
-      Property property = pair.property();
-      if (isKept(property, pair)) {
+      if (noteAndKeep(pair, route)) {
         pair.copyTo(stored);
       }
-      if (property == Property.TAGS) {
-        tagHash = pair.valueHash();
-      } else if (property == Property.UNIQUE_KEY) {
-        keyEnd = stored.size() - 1;
-        keyAt = keyEnd - (pair.valueEnd() - pair.valueAt());
+    }
+    int bytesMax = route.isReturned() ? RETURNED_PROPERTIES_BYTES_MAX : PROPERTIES_BYTES_MAX;
+    if (stored.size() > bytesMax) {
+      throw SendRefusals.illegal(
+          "the properties take %d bytes, and the limit is %d", stored.size(), bytesMax);
+    }
+    if (uniqueKey.size() == 0) {
+      uniqueKeys.writeNext(uniqueKey);
+      Property.UNIQUE_KEY.write(uniqueKey.toArray(), stored);
+    }
+    Property.CLUSTER.write(clusterName, stored);
+  }
+
+  /** Takes note of what the pair asks for, and says whether it is stored. */
+  private boolean noteAndKeep(PropertyCursor pair, Route route) {
+    switch (pair.property()) {
+      case TAGS -> tagHash = pair.valueHash();
+      case UNIQUE_KEY -> {
+        uniqueKey.truncate(0);
+        uniqueKey.put(pair.text(), pair.valueAt(), pair.valueEnd() - pair.valueAt());
       }
-    }
-    if (stored.size() > PROPERTIES_BYTES_MAX) {
-      throw illegal(
-          "the properties take %d bytes, and the limit is %d", stored.size(), PROPERTIES_BYTES_MAX);
-    }
-    if (keyEnd == 0) {
-      Property.UNIQUE_KEY.beginValue(stored);
-      keyAt = stored.size();
-      uniqueKeys.writeNext(stored);
-      keyEnd = stored.size();
-      Property.endValue(stored);
-    }
-    Property.CLUSTER.beginValue(stored);
-    stored.put(clusterName);
-    Property.endValue(stored);
-  }
-
-  private static boolean isKept(Property property, PropertyCursor pair) {
-    return switch (property) {
-      case TAGS, KEYS, UNIQUE_KEY, OTHER -> true;
       // A received message that is sent again still has these, which described its first copy.
-      case CLUSTER, POP_HANDLE, CHECKSUM -> false;
-      case DELAY_LEVEL -> keptUnless(!pair.value().equals("0"), "delayed messages");
-      case DELAY_SECONDS, DELAY_MILLIS, DELIVER_AT -> keptUnless(true, "delayed messages");
-      case TRANSACTIONAL -> keptUnless(Boolean.parseBoolean(pair.value()), "transactions");
-      case LITE_TOPIC -> keptUnless(true, "lite topics");
-      case PRIORITY -> keptUnless(true, "priority messages");
-    };
-  }
-
-  private static boolean keptUnless(boolean asksForFeature, String feature) {
-    if (asksForFeature) {
-      throw Refusal.unsupported(feature);
+      case CLUSTER, POP_HANDLE, CHECKSUM -> {
+        return false;
+      }
+      case DELAY_LEVEL -> {
+        mentionsDelay = true;
+        return !route.isDeadLetter();
+      }
+      case DELAY_SECONDS, DELAY_MILLIS, DELIVER_AT -> mentionsDelay = true;
+      case TIMER_DELETION -> throw Refusal.unsupported("deleting a timer by a message; recall it");
+      case TRANSACTIONAL -> {
+        if (Boolean.parseBoolean(pair.value())) {
+          throw Refusal.unsupported("transactions");
+        }
+      }
+      case LITE_TOPIC -> throw Refusal.unsupported("lite topics");
+      case PRIORITY -> throw Refusal.unsupported("priority messages");
+      default -> {}
     }
     return true;
-  }
-
-  @FormatMethod
-  static Refusal illegal(String format, Object... arguments) {
-    return new Refusal(ResponseCode.MESSAGE_ILLEGAL, format, arguments);
   }
 }

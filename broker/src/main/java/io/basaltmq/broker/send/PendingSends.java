@@ -4,16 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.basaltmq.common.message.ByteSink;
-import io.basaltmq.common.message.Host;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Connection;
-import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
 import io.basaltmq.store.file.write.AppendRing;
-import java.util.Arrays;
+import io.basaltmq.timer.Delays;
+import io.basaltmq.timer.RecallHandle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,23 +24,31 @@ final class PendingSends {
   private static final FieldName QUEUE_ID = new FieldName("queueId");
   private static final FieldName QUEUE_OFFSET = new FieldName("queueOffset");
   private static final FieldName UNIQUE_KEY = new FieldName("transactionId");
+  private static final FieldName RECALL_HANDLE = new FieldName("recallHandle");
   private static final FieldName REGION = new FieldName("MSG_REGION");
   private static final FieldName TRACE_ON = new FieldName("TRACE_ON");
 
-  /** For each piece: the request's opaque, whether it is one-way, and where its key ends. */
-  private static final int NOTES = 3;
+  /** What the reply to one piece needs of its request. */
+  private static final class Note {
+    int opaque;
+    boolean oneWay;
+    int queueId;
+    int keyAt;
+    int keyLength;
+    long recallableDueAt;
+  }
 
   private final AppendBatch batch = new AppendBatch(this::onStored);
+  private final List<Note> notes = new ArrayList<>();
   private final ByteSink uniqueKeys = new ByteSink(256);
-  private final Host storeHost;
+  private final SendSettings settings;
   private final byte[] region;
   private final byte[] traceOn;
   private final Consumer<PendingSends> recycler;
-  private int[] notes = new int[8 * NOTES];
   private @Nullable Connection connection;
 
   PendingSends(SendSettings settings, Consumer<PendingSends> recycler) {
-    this.storeHost = settings.storeHost();
+    this.settings = settings;
     this.region = settings.region().getBytes(UTF_8);
     this.traceOn = String.valueOf(settings.traceOn()).getBytes(UTF_8);
     this.recycler = recycler;
@@ -49,21 +58,19 @@ final class PendingSends {
     return batch;
   }
 
-  /** Where to put a request's unique key, before {@link #endRequest}. */
-  ByteSink uniqueKeys() {
-    return uniqueKeys;
-  }
-
-  /** Makes the records since the last request one piece, for this request. */
-  void endRequest(Frame request, LiveQueue queue) {
-    int at = batch.pieceCount() * NOTES;
-    if (at == notes.length) {
-      notes = Arrays.copyOf(notes, 2 * at);
+  /** The batch's last piece is this request's, and the encoder's last work. */
+  void noteRequest(Frame request, Route route, MessageEncoder encoder) {
+    if (notes.size() < batch.pieceCount()) {
+      notes.add(new Note());
     }
-    notes[at] = request.opaque();
-    notes[at + 1] = request.isOneWay() ? 1 : 0;
-    notes[at + 2] = uniqueKeys.size();
-    batch.endPiece(queue);
+    Note note = notes.get(batch.pieceCount() - 1);
+    note.opaque = request.opaque();
+    note.oneWay = request.isOneWay();
+    note.queueId = route.queue().id();
+    note.keyAt = uniqueKeys.size();
+    note.keyLength = encoder.uniqueKey().size();
+    note.recallableDueAt = route.isReturned() ? Delays.NOT_DELAYED : encoder.recallableDueAt();
+    uniqueKeys.put(encoder.uniqueKey().array(), 0, note.keyLength);
   }
 
   void submit(Connection sender, AppendRing ring) {
@@ -80,8 +87,8 @@ final class PendingSends {
   private void answer(Connection sender) {
     FrameWriter frames = sender.frames();
     for (int i = 0; i < batch.pieceCount(); i++) {
-      if (notes[i * NOTES + 1] == 0) {
-        writeReply(i, frames);
+      if (!notes.get(i).oneWay) {
+        writeReply(batch.piece(i), notes.get(i), frames);
       }
     }
     if (frames.output().size() > 0) {
@@ -95,43 +102,45 @@ final class PendingSends {
     sender.discharge(charged);
   }
 
-  private void writeReply(int index, FrameWriter frames) {
-    AppendBatch.Piece piece = batch.piece(index);
-    int opaque = notes[index * NOTES];
+  private void writeReply(AppendBatch.Piece piece, Note note, FrameWriter frames) {
     switch (piece.status()) {
       case STORED -> {
-        frames.beginResponse(ResponseCode.SUCCESS, opaque, "");
-        writePlace(index, frames);
+        frames.beginResponse(ResponseCode.SUCCESS, note.opaque, "");
+        writePlace(piece, note, frames);
       }
       case SYNC_TIMED_OUT -> {
-        frames.beginResponse(ResponseCode.FLUSH_DISK_TIMEOUT, opaque, "");
-        writePlace(index, frames);
+        frames.beginResponse(ResponseCode.FLUSH_DISK_TIMEOUT, note.opaque, "");
+        writePlace(piece, note, frames);
       }
       case TOPIC_DELETED ->
           frames.beginResponse(
               ResponseCode.TOPIC_NOT_EXIST,
-              opaque,
-              "topic[" + piece.queue().topic().name() + "] has been deleted");
+              note.opaque,
+              "topic[" + piece.owner().name() + "] has been deleted");
       case FAILED ->
-          frames.beginResponse(ResponseCode.SERVICE_NOT_AVAILABLE, opaque, batch.failure());
+          frames.beginResponse(ResponseCode.SERVICE_NOT_AVAILABLE, note.opaque, batch.failure());
     }
     frames.end(0);
   }
 
-  private void writePlace(int index, FrameWriter frames) {
-    AppendBatch.Piece piece = batch.piece(index);
+  private void writePlace(AppendBatch.Piece piece, Note note, FrameWriter frames) {
     ByteSink ids = frames.beginField(MESSAGE_ID);
-    storeHost.writeMessageId(piece.logOffset(), ids);
+    settings.storeHost().writeMessageId(piece.logOffset(), ids);
     for (int i = 1, bytesIn = 0; i < piece.recordCount(); i++) {
       bytesIn += batch.recordSize(piece, bytesIn);
       ids.putByte(',');
-      storeHost.writeMessageId(piece.logOffset() + bytesIn, ids);
+      settings.storeHost().writeMessageId(piece.logOffset() + bytesIn, ids);
     }
     frames.endField();
-    frames.field(QUEUE_ID, piece.queue().id());
+    frames.field(QUEUE_ID, note.queueId);
     frames.field(QUEUE_OFFSET, piece.queueOffset());
-    int keyAt = index == 0 ? 0 : notes[index * NOTES - 1];
-    frames.field(UNIQUE_KEY, uniqueKeys.array(), keyAt, notes[index * NOTES + 2] - keyAt);
+    frames.field(UNIQUE_KEY, uniqueKeys.array(), note.keyAt, note.keyLength);
+    if (note.recallableDueAt != Delays.NOT_DELAYED) {
+      String key = new String(uniqueKeys.array(), note.keyAt, note.keyLength, UTF_8);
+      var handle =
+          new RecallHandle(piece.owner().name(), settings.brokerName(), note.recallableDueAt, key);
+      frames.field(RECALL_HANDLE, handle.encode());
+    }
     frames.field(REGION, region);
     frames.field(TRACE_ON, traceOn);
   }

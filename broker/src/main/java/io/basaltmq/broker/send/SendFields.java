@@ -20,13 +20,14 @@ record SendFields(
     FieldName properties,
     FieldName reconsumeTimes,
     FieldName unitMode,
+    FieldName maxReconsumeTimes,
     FieldName batch) {
 
   private static final byte[] TRUE = "true".getBytes(US_ASCII);
-  private static final SendFields SHORT = named("b c d e f g h i j k m");
+  private static final SendFields SHORT = named("b c d e f g h i j k l m");
   private static final SendFields LONG =
       named(
-          "topic defaultTopic defaultTopicQueueNums queueId sysFlag bornTimestamp flag properties reconsumeTimes unitMode batch");
+          "topic defaultTopic defaultTopicQueueNums queueId sysFlag bornTimestamp flag properties reconsumeTimes unitMode maxReconsumeTimes batch");
 
   static SendFields of(Frame request) {
     return switch (request.code()) {
@@ -48,6 +49,7 @@ record SendFields(
   private static SendFields named(String names) {
     Iterator<FieldName> name = Splitter.on(' ').splitToStream(names).map(FieldName::new).iterator();
     return new SendFields(
+        name.next(),
         name.next(),
         name.next(),
         name.next(),

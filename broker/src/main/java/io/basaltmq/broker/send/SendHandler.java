@@ -6,7 +6,6 @@ import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.Host;
-import io.basaltmq.common.message.Names;
 import io.basaltmq.common.message.PropertyCursor;
 import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.remoting.protocol.Frame;
@@ -21,55 +20,61 @@ import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.store.file.write.AppendRing;
+import io.basaltmq.timer.Delays;
 import java.nio.ByteBuffer;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Serves one connection's sends. */
 public final class SendHandler implements FrameHandler {
+  /**
+   * What sends go to.
+   *
+   * @param delays makes a new one for each thread that asks
+   */
+  public record Targets(
+      MessageStore store,
+      Topics topics,
+      AutoCreation creation,
+      DeadLetters deadLetters,
+      Supplier<Delays> delays) {}
+
   /** Past this, what has been gathered goes to the writer while the rest of the read is encoded. */
   private static final int GATHERED_BYTES_MAX = 128 << 10;
 
   /** A record must come back to a consumer in one frame, and so must the ids of a batch. */
   private static final int PIECE_BYTES_MAX = Frame.BYTES_MAX - (64 << 10);
 
+  /** Keeps room in a segment for what retries and timers add to a record. */
+  private static final int GROWTH_BYTES = 1536;
+
   private final Connection connection;
   private final SendWorkspace workspace;
   private final SendSettings settings;
-  private final MessageStore store;
-  private final Topics topics;
-  private final AutoCreation creation;
+  private final Targets targets;
   private final Envelope envelope;
+  private final int pieceBytesMax;
   private @Nullable Topic lastTopic;
   private @Nullable PendingSends pending;
 
   private SendHandler(
-      Connection connection,
-      SendWorkspace workspace,
-      SendSettings settings,
-      MessageStore store,
-      Topics topics,
-      AutoCreation creation) {
+      Connection connection, SendWorkspace workspace, SendSettings settings, Targets targets) {
     this.connection = connection;
     this.workspace = workspace;
     this.settings = settings;
-    this.store = store;
-    this.topics = topics;
-    this.creation = creation;
+    this.targets = targets;
     this.envelope = new Envelope(new byte[0], new Host(connection.peer()));
+    this.pieceBytesMax =
+        Math.min(PIECE_BYTES_MAX, targets.store.log().pieceBytesMax() - GROWTH_BYTES);
   }
 
-  public static void addTo(
-      Routes routes,
-      SendSettings settings,
-      MessageStore store,
-      Topics topics,
-      AutoCreation creation) {
+  public static void addTo(Routes routes, SendSettings settings, Targets targets) {
     ThreadLocal<SendWorkspace> workspaces =
-        ThreadLocal.withInitial(() -> new SendWorkspace(settings));
+        ThreadLocal.withInitial(
+            () -> new SendWorkspace(settings, new MessageEncoder(settings, targets.delays.get())));
     routes.inPlace(
-        connection ->
-            new SendHandler(connection, workspaces.get(), settings, store, topics, creation),
+        connection -> new SendHandler(connection, workspaces.get(), settings, targets),
         RequestCode.SEND,
         RequestCode.SEND_COMPACT,
         RequestCode.SEND_BATCH);
@@ -81,24 +86,22 @@ public final class SendHandler implements FrameHandler {
       return;
     }
     SendFields fields = SendFields.of(request);
-    Topic topic = topicOf(request, fields);
-    if (topic == null) {
+    Route route = routeOf(request, fields);
+    if (route == null) {
       return;
     }
-    LiveQueue queue = queueOf(topic, request.intValue(fields.queueId()));
-    fillEnvelope(request, fields, topic, queue);
+    fillEnvelope(request, fields, route);
     if (pending == null) {
       pending = workspace.takePending();
     }
     AppendBatch batch = pending.batch();
     try {
-      encode(request, fields, topic, batch);
+      batch.endPiece(encode(request, fields, route, batch), route.topic().queues());
     } catch (RuntimeException refused) {
       batch.abandonOpen();
       throw refused;
     }
-    workspace.encoder.copyUniqueKey(pending.uniqueKeys());
-    pending.endRequest(request, queue);
+    pending.noteRequest(request, route, workspace.encoder);
     if (batch.bytes() >= GATHERED_BYTES_MAX) {
       endOfRun();
     }
@@ -109,7 +112,7 @@ public final class SendHandler implements FrameHandler {
     PendingSends gathered = pending;
     pending = null;
     if (gathered != null && gathered.batch().pieceCount() > 0) {
-      gathered.submit(connection, store.ring());
+      gathered.submit(connection, targets.store.ring());
     } else if (gathered != null) {
       workspace.giveBack(gathered);
     }
@@ -117,17 +120,13 @@ public final class SendHandler implements FrameHandler {
 
   /** If not, the request has been put off. */
   private boolean storeHasRoom() {
-    String diskProblem = store.retention().diskProblem();
-    if (diskProblem != null) {
-      throw new Refusal(ResponseCode.SERVICE_NOT_AVAILABLE, "sends are refused: %s", diskProblem);
-    }
-    if (store.ring().hasRoom()) {
+    SendRefusals.checkDisk(targets.store);
+    AppendRing ring = targets.store.ring();
+    if (ring.hasRoom()) {
       return true;
     }
     connection.retryAfter(
-        store
-            .ring()
-            .whenRoom()
+        ring.whenRoom()
             .exceptionally(
                 timeout -> {
                   throw new Refusal(
@@ -137,7 +136,34 @@ public final class SendHandler implements FrameHandler {
     return false;
   }
 
-  /** Null if the request has been put off until its topic is created. */
+  /** Null if the request has been put off until a topic or group is created. */
+  private @Nullable Route routeOf(Frame request, SendFields fields) {
+    Topic named = topicOf(request, fields);
+    if (named == null) {
+      return null;
+    }
+    // Routes steer other producers away, but an ordered topic's route is fixed.
+    if (named.config().order()
+        && !Permission.allows(settings.brokerPermission().get(), Permission.WRITE)) {
+      throw SendRefusals.brokerIsReadOnly();
+    }
+    int queueId = request.intValue(fields.queueId());
+    LiveQueue queue = queueId < 0 ? named.anyQueue() : named.queue(queueId);
+    if (!named.isForRetries()) {
+      return new Route(named, queue, false, false);
+    }
+    if (fields.isBatch(request)) {
+      throw SendRefusals.illegal("a batch cannot go to the retry topic %s", named.name());
+    }
+    Topic target = targets.deadLetters.targetOf(named, request, fields, connection);
+    if (target == null) {
+      return null;
+    }
+    return target.equals(named)
+        ? new Route(named, queue, true, false)
+        : new Route(target, target.anyQueue(), true, true);
+  }
+
   private @Nullable Topic topicOf(Frame request, SendFields fields) {
     Topic topic = lastTopic;
     if (topic != null
@@ -150,11 +176,11 @@ public final class SendHandler implements FrameHandler {
       throw new Refusal(
           ResponseCode.NO_PERMISSION, "sending to the system topic %s is forbidden", name);
     }
-    lastTopic = topics.find(name);
+    lastTopic = targets.topics.find(name);
     if (lastTopic == null) {
       Topics.checkIsLegal(name);
       connection.retryAfter(
-          creation.topicOfSend(
+          targets.creation.topicOfSend(
               name,
               request.stringOr(fields.template(), ""),
               request.intOr(fields.templateQueues(), 0),
@@ -163,19 +189,7 @@ public final class SendHandler implements FrameHandler {
     return lastTopic;
   }
 
-  private LiveQueue queueOf(Topic topic, int queueId) {
-    TopicConfig config = topic.config();
-    // Routes steer other producers away, but an ordered topic's route is fixed.
-    if (config.order() && !Permission.allows(settings.brokerPermission().get(), Permission.WRITE)) {
-      throw new Refusal(
-          ResponseCode.NO_PERMISSION, "brokerPermission forbids sending to this broker");
-    }
-    boolean leftToBroker = queueId < 0 && config.writeQueueNums() > 0;
-    return topic.queue(
-        leftToBroker ? ThreadLocalRandom.current().nextInt(config.writeQueueNums()) : queueId);
-  }
-
-  private void fillEnvelope(Frame request, SendFields fields, Topic topic, LiveQueue queue) {
+  private void fillEnvelope(Frame request, SendFields fields, Route route) {
     int sysFlag = request.intValue(fields.sysFlag());
     if ((sysFlag & SysFlag.UNCOMMITTED) != 0) {
       throw Refusal.unsupported("transactions");
@@ -183,38 +197,35 @@ public final class SendHandler implements FrameHandler {
     if ((sysFlag & SysFlag.INNER_BATCH) != 0) {
       throw Refusal.unsupported("batches that are stored as one message");
     }
-    boolean multiTag = topic.config().topicFilterType() == TopicConfig.FilterType.MULTI_TAG;
-    envelope.topic = topic.nameBytes();
-    envelope.queueId = queue.id();
+    boolean multiTag = route.topic().config().topicFilterType() == TopicConfig.FilterType.MULTI_TAG;
+    envelope.topic = route.topic().nameBytes();
+    envelope.queueId = route.queue().id();
     envelope.sysFlag = multiTag ? sysFlag | SysFlag.MULTI_TAG : sysFlag;
     envelope.flag = request.intValue(fields.flag());
     envelope.bornAtMillis = request.longValue(fields.bornAt());
     envelope.reconsumeTimes = request.intOr(fields.reconsumeTimes(), 0);
+    envelope.link = 0;
   }
 
-  private void encode(Frame request, SendFields fields, Topic topic, AppendBatch batch) {
+  /** Returns the queue that the records go to. */
+  private LiveQueue encode(Frame request, SendFields fields, Route route, AppendBatch batch) {
     ByteBuffer body = request.body();
     int bodyBytesMax = settings.bodyBytesMax().get();
     if (body.limit() == 0) {
-      throw MessageEncoder.illegal("the message has no body");
+      throw SendRefusals.illegal("the message has no body");
     }
     if (body.limit() > bodyBytesMax) {
-      throw MessageEncoder.illegal(
+      throw SendRefusals.illegal(
           "the body has %d bytes, and maxMessageSize is %d", body.limit(), bodyBytesMax);
     }
-    int pieceBytesMax = Math.min(PIECE_BYTES_MAX, store.log().pieceBytesMax());
     PropertyCursor properties = request.properties(fields.properties(), workspace.cursor);
-    if (!fields.isBatch(request)) {
-      workspace.encoder.encodeOne(envelope, properties, body, batch);
-    } else if (topic.name().startsWith(Names.RETRY_PREFIX)) {
-      throw MessageEncoder.illegal("a batch cannot go to the retry topic %s", topic.name());
+    LiveQueue queue = route.queue();
+    if (fields.isBatch(request)) {
+      workspace.encoder.encodeBatch(envelope, properties, body, route, batch, pieceBytesMax);
     } else {
-      workspace.encoder.encodeBatch(envelope, properties, body, batch, pieceBytesMax);
+      queue = workspace.encoder.encodeOne(envelope, properties, body, route, batch);
     }
-    if (batch.openBytes() > pieceBytesMax) {
-      throw MessageEncoder.illegal(
-          "stored, the send would take over %d bytes, more than a frame or a segment holds",
-          pieceBytesMax);
-    }
+    SendRefusals.checkFits(batch, pieceBytesMax);
+    return queue;
   }
 }

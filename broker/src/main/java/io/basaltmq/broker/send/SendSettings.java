@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 public record SendSettings(
     Host storeHost,
     String clusterName,
+    String brokerName,
     String region,
     boolean traceOn,
     Supplier<Integer> bodyBytesMax,

@@ -14,10 +14,9 @@ final class SendWorkspace {
   private final SendSettings settings;
   private final Deque<PendingSends> spares = new ArrayDeque<>();
 
-  SendWorkspace(SendSettings settings) {
+  SendWorkspace(SendSettings settings, MessageEncoder encoder) {
     this.settings = settings;
-    this.encoder =
-        new MessageEncoder(settings.storeHost(), settings.clusterName(), settings.clock());
+    this.encoder = encoder;
   }
 
   PendingSends takePending() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** An address and port as a record holds them: 4 or 16 bytes, then an int32. */
 public final class Host {
@@ -12,13 +13,16 @@ public final class Host {
   static final int IPV6_BYTES = 20;
 
   private final byte[] bytes;
-  private final byte[] hex;
+  private volatile byte @Nullable [] hex;
 
   public Host(InetSocketAddress address) {
     byte[] ip = address.getAddress().getAddress();
     bytes =
         ByteBuffer.allocate(ip.length + Integer.BYTES).put(ip).putInt(address.getPort()).array();
-    hex = HexFormat.of().withUpperCase().formatHex(bytes).getBytes(US_ASCII);
+  }
+
+  Host(byte[] bytes) {
+    this.bytes = bytes;
   }
 
   boolean isIpv6() {
@@ -31,7 +35,12 @@ public final class Host {
 
   /** Writes the id by which clients find the record that this host stores at the offset. */
   public void writeMessageId(long logOffset, ByteSink out) {
-    out.put(hex);
+    byte[] digits = hex;
+    if (digits == null) {
+      digits = HexFormat.of().withUpperCase().formatHex(bytes).getBytes(US_ASCII);
+      hex = digits;
+    }
+    out.put(digits);
     out.putHex(logOffset, 2 * Long.BYTES);
   }
 }

@@ -116,6 +116,31 @@ public final class MessageRecord {
     return buffer.getInt(start + SYS_FLAG_AT);
   }
 
+  public long bornAtMillis() {
+    return buffer.getLong(start + BORN_HOST_AT - Long.BYTES);
+  }
+
+  public Host bornHost() {
+    return hostAt(start + BORN_HOST_AT, SysFlag.BORN_HOST_IPV6);
+  }
+
+  public Host storeHost() {
+    return hostAt(storeTimeAt() + Long.BYTES, SysFlag.STORE_HOST_IPV6);
+  }
+
+  public int reconsumeTimes() {
+    return buffer.getInt(linkAt() - Integer.BYTES);
+  }
+
+  public Link link() {
+    return Link.kindOf(buffer.getLong(linkAt()));
+  }
+
+  /** The id of the pending message that {@link #link} is to. */
+  public long linkedId() {
+    return Link.idOf(buffer.getLong(linkAt()));
+  }
+
   public long storedAtMillis() {
     return buffer.getLong(storeTimeAt());
   }
@@ -148,6 +173,12 @@ public final class MessageRecord {
     propertyText.truncate(0);
     propertyText.put(buffer, propertiesAt(), propertiesLength());
     return cursor.over(propertyText.array(), 0, propertyText.size());
+  }
+
+  /** One property's value, or the empty string without it. */
+  public String property(Property property) {
+    PropertyCursor pair = properties();
+    return pair.find(property) ? pair.value() : "";
   }
 
   /** The hash by which queues filter on the tag, or 0 without one. */
@@ -221,12 +252,26 @@ public final class MessageRecord {
     return start + BORN_HOST_AT + hostBytes(SysFlag.BORN_HOST_IPV6);
   }
 
-  private int bodyAt() {
+  private Host hostAt(int at, int ipv6Bit) {
+    byte[] host = new byte[hostBytes(ipv6Bit)];
+    buffer.get(at, host);
+    return new Host(host);
+  }
+
+  private int linkAt() {
+    return bodyAt() - Integer.BYTES - Long.BYTES;
+  }
+
+  ByteBuffer buffer() {
+    return buffer;
+  }
+
+  int bodyAt() {
     int reconsumeTimesAt = storeTimeAt() + Long.BYTES + hostBytes(SysFlag.STORE_HOST_IPV6);
     return reconsumeTimesAt + Integer.BYTES + Long.BYTES + Integer.BYTES;
   }
 
-  private int bodyLength() {
+  int bodyLength() {
     return buffer.getInt(bodyAt() - Integer.BYTES);
   }
 

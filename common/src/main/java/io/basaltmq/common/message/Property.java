@@ -3,6 +3,8 @@ package io.basaltmq.common.message;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The message properties that the broker reads or writes, under RocketMQ's names. */
 public enum Property {
@@ -16,6 +18,18 @@ public enum Property {
   DELAY_SECONDS("TIMER_DELAY_SEC"),
   DELAY_MILLIS("TIMER_DELAY_MS"),
   DELIVER_AT("TIMER_DELIVER_MS"),
+  DUE_AT("TIMER_OUT_MS"),
+  ENQUEUED_AT("TIMER_ENQUEUE_MS"),
+  DEQUEUED_AT("TIMER_DEQUEUE_MS"),
+  /** The level of a pending timer. Under {@link #DELAY_LEVEL}, RocketMQ would delay it twice. */
+  TIMER_LEVEL("TIMER_DELAY_LEVEL"),
+  /** Stands in for {@link #DUE_AT} in a message that was delayed by level. */
+  LEVEL_DUE_AT("__LEVEL_DUE_MS"),
+  TIMER_DELETION("TIMER_DEL_UNIQKEY"),
+  REAL_TOPIC("REAL_TOPIC"),
+  REAL_QUEUE_ID("REAL_QID"),
+  RETRY_TOPIC("RETRY_TOPIC"),
+  ORIGIN_MESSAGE_ID("ORIGIN_MESSAGE_ID"),
   TRANSACTIONAL("TRAN_MSG"),
   LITE_TOPIC("__LITE_TOPIC"),
   PRIORITY("_SYS_MSG_PRIORITY_"),
@@ -25,7 +39,7 @@ public enum Property {
   static final byte NAME_END = 1;
   static final byte VALUE_END = 2;
 
-  private static final Property[] ALL = values();
+  private static final Property[][] BY_LENGTH = byLength();
 
   @SuppressWarnings("ImmutableEnumChecker") // Never handed out.
   private final byte[] bytes;
@@ -51,13 +65,38 @@ public enum Property {
     out.putByte(VALUE_END);
   }
 
+  public void write(byte[] value, ByteSink out) {
+    beginValue(out);
+    out.put(value);
+    endValue(out);
+  }
+
+  public void write(long value, ByteSink out) {
+    beginValue(out);
+    out.putDecimal(value);
+    endValue(out);
+  }
+
   static Property named(byte[] text, int from, int to) {
-    for (Property property : ALL) {
-      byte[] name = property.bytes;
-      if (name.length == to - from && Arrays.equals(name, 0, name.length, text, from, to)) {
-        return property;
+    if (to - from < BY_LENGTH.length) {
+      for (Property property : BY_LENGTH[to - from]) {
+        if (Arrays.equals(property.bytes, 0, to - from, text, from, to)) {
+          return property;
+        }
       }
     }
     return OTHER;
+  }
+
+  private static Property[][] byLength() {
+    int longest =
+        Stream.of(values()).mapToInt(property -> property.bytes.length).max().orElseThrow();
+    return IntStream.rangeClosed(0, longest)
+        .mapToObj(
+            length ->
+                Stream.of(values())
+                    .filter(property -> property.bytes.length == length)
+                    .toArray(Property[]::new))
+        .toArray(Property[][]::new);
   }
 }

@@ -3,6 +3,8 @@ package io.basaltmq.common.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.Arrays;
+import java.util.Set;
 
 /**
  * Walks properties in place: name, 0x01, value, 0x02, repeated. Like RocketMQ's clients it passes
@@ -53,6 +55,47 @@ public final class PropertyCursor {
 
   public String value() {
     return new String(text, valueAt, valueEnd - valueAt, UTF_8);
+  }
+
+  /** The value as a whole number, or a {@link NumberFormatException}. */
+  public long longValue() {
+    long number = 0;
+    for (int at = valueAt; at < valueEnd; at++) {
+      int digit = text[at] - '0';
+      if (digit < 0 || digit > 9 || number >= Long.MAX_VALUE / 10) {
+        return Long.parseLong(value());
+      }
+      number = number * 10 + digit;
+    }
+    return number;
+  }
+
+  public boolean valueEquals(byte[] other) {
+    return Arrays.equals(text, valueAt, valueEnd, other, 0, other.length);
+  }
+
+  /** Moves to the next pair of this property, if there is one. */
+  public boolean find(Property wanted) {
+    while (next()) {
+      if (property() == wanted) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Writes the remaining pairs, apart from these and the checksum. Returns their tag's hash. */
+  @CanIgnoreReturnValue
+  public int copyRestExcept(Set<Property> dropped, ByteSink out) {
+    int tagHash = 0;
+    while (next()) {
+      Property property = property();
+      if (property != Property.CHECKSUM && !dropped.contains(property)) {
+        copyTo(out);
+        tagHash = property == Property.TAGS ? valueHash() : tagHash;
+      }
+    }
+    return tagHash;
   }
 
   /** The array that {@link #valueAt} and {@link #valueEnd} index. */

@@ -43,7 +43,7 @@ public final class RecordEncoder {
     out.reserve(Long.BYTES);
     storeHost.writeTo(out);
     out.putInt(envelope.reconsumeTimes);
-    out.putLong(0);
+    out.putLong(envelope.link);
 
     out.putInt(bodyLength);
     out.put(body, bodyAt, bodyLength);
@@ -63,6 +63,11 @@ public final class RecordEncoder {
     out.reserve(MessageRecord.CHECKSUM_DIGITS);
     Property.endValue(out);
     out.setInt(start, out.size() - start);
+  }
+
+  /** Adds a record that has another one's body. */
+  public void encode(Envelope envelope, MessageRecord bodyOf, ByteSink properties, ByteSink out) {
+    encode(envelope, bodyOf.buffer(), bodyOf.bodyAt(), bodyOf.bodyLength(), properties, out);
   }
 
   private int withHostBits(Envelope envelope) {

@@ -22,10 +22,6 @@ class NotServedIT {
 
   @ParameterizedTest
   @CsvSource({
-    "DELAY, 2",
-    "TIMER_DELAY_SEC, 60",
-    "TIMER_DELAY_MS, 60000",
-    "TIMER_DELIVER_MS, 4102444800000",
     "TRAN_MSG, true",
     "__LITE_TOPIC, lite",
     "_SYS_MSG_PRIORITY_, 1"

@@ -15,6 +15,7 @@ public final class RequestCode {
   public static final int LOOKUP_BY_LOG_OFFSET = 33;
   public static final int HEARTBEAT = 34;
   public static final int UNREGISTER_CLIENT = 35;
+  public static final int SEND_BACK = 36;
   public static final int GROUP_MEMBERS = 38;
   public static final int GROUP_CHANGED = 40;
   public static final int LOCK_QUEUES = 41;
@@ -28,6 +29,16 @@ public final class RequestCode {
   public static final int SEND_BATCH = 320;
   public static final int GET_TOPIC = 351;
   public static final int LITE_PULL = 361;
+  public static final int RECALL = 370;
+
+  // Our own, far from RocketMQ's and small enough for a binary header.
+  public static final int LIST_TIMERS = 20001;
+  public static final int SHOW_TIMER = 20002;
+  public static final int CANCEL_TIMER = 20003;
+  public static final int LIST_TRANSACTIONS = 20011;
+  public static final int COMMIT_TRANSACTION = 20012;
+  public static final int ROLL_BACK_TRANSACTION = 20013;
+  public static final int CHECK_TRANSACTION_NOW = 20014;
 
   // Served by the name server.
   public static final int PUT_KV = 100;

@@ -7,6 +7,7 @@ import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.lifecycle.Worker;
 import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.common.message.Host;
 import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.log.DamagedLogException;
 import io.basaltmq.store.file.log.LogHistory;
@@ -23,11 +24,13 @@ import io.basaltmq.store.file.write.MarkerWriter;
 import io.basaltmq.store.file.write.SyncWaiters;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** The log with its writer, flusher, applier and retention, recovered and ready to run. */
 public final class MessageStore implements AutoCloseable {
   private final CommitLog log;
+  private final Host host;
   private final Queues queues;
   private final AppendRing ring;
   private final MarkerWriter markers;
@@ -45,6 +48,7 @@ public final class MessageStore implements AutoCloseable {
   private MessageStore(CommitLog log, StoreSettings settings, QueueIndex index, List<View> views) {
     Ticker ticker = settings.ticker();
     this.log = log;
+    this.host = settings.storeHost();
     queues = new Queues(index, settings.tailEntriesMax());
     ring = new AppendRing(settings.flush(), writerSignal);
     markers =
@@ -128,6 +132,19 @@ public final class MessageStore implements AutoCloseable {
 
   public Retention retention() {
     return retention;
+  }
+
+  /** The address that records name as their broker's. */
+  public Host host() {
+    return host;
+  }
+
+  /** Completes once the views hold all that is in the log now, and hurries them there. */
+  public CompletableFuture<?> catchUpViews() {
+    CompletableFuture<?> applied = applier.whenApplied(log.end());
+    var unused = ring.sync();
+    applierSignal.raise();
+    return applied;
   }
 
   private void afterRound() {

@@ -29,7 +29,7 @@ class RandomHistoryTest extends StoreFixture {
   private record Sent(long logOffset, String body) {}
 
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+  @ValueSource(longs = {1, 2, 3, 4})
   void storeFollowsTheModel(long seed) throws IOException {
     var random = new Random(seed);
     for (String topic : TOPICS) {

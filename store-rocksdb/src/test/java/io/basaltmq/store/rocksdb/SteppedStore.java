@@ -1,7 +1,6 @@
 package io.basaltmq.store.rocksdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
@@ -28,6 +27,7 @@ import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.view.Marker;
+import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.file.write.AppendBatch;
 import io.basaltmq.store.file.write.AppendStatus;
 import io.basaltmq.store.file.write.FlushPolicy;
@@ -50,6 +50,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -60,44 +61,57 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A real store on real files, whose workers run only when a test steps them, by a fake clock. */
-final class SteppedStore implements AutoCloseable {
-  static final int SEGMENT_BYTES = 8 << 10;
-  static final Host HOST = new Host(new InetSocketAddress(InetAddress.getLoopbackAddress(), 1));
-  static final Duration SYNC_TIMEOUT = Duration.ofSeconds(5);
+public class SteppedStore implements AutoCloseable {
+  public static final int SEGMENT_BYTES = 8 << 10;
+  public static final Host HOST =
+      new Host(new InetSocketAddress(InetAddress.getLoopbackAddress(), 1));
+  public static final Duration SYNC_TIMEOUT = Duration.ofSeconds(5);
 
-  final List<String> progress = new ArrayList<>();
-  FlushPolicy flush = flushPolicy(false);
-  RetentionPolicy retention = keeping(Duration.ofDays(365_000));
-  DiskUse disk = new DiskUse(0, 1 << 30);
-  int tailEntriesMax = 1 << 20;
-  int segmentBytes = SEGMENT_BYTES;
-  Path root;
-  MessageStore messages;
-  MetadataStore metadata;
-  KeyLookup keys;
-  OffsetLookup offsets;
+  public final List<String> progress = new ArrayList<>();
+  public FlushPolicy flush = flushPolicy(false);
+  public RetentionPolicy retention = keeping(Duration.ofDays(365_000));
+  public DiskUse disk = new DiskUse(0, 1 << 30);
+  public int tailEntriesMax = 1 << 20;
+  public int segmentBytes = SEGMENT_BYTES;
+  public Path root;
+  public MessageStore messages;
+  public MetadataStore metadata;
+  public KeyLookup keys;
+  public OffsetLookup offsets;
 
   private final Path parent;
+  private final Map<String, Long> bornAt = new HashMap<>();
   private CloseStack parts = new CloseStack();
   private Instant now = Instant.now().plus(Duration.ofHours(1));
+  private long elapsedNanos;
   private int copies;
+  private List<Worker> workers;
 
-  SteppedStore(Path parent) {
+  public final InstantSource clock = () -> now;
+  public final Ticker ticker =
+      new Ticker() {
+        @Override
+        public long read() {
+          return elapsedNanos;
+        }
+      };
+
+  public SteppedStore(Path parent) {
     this.parent = parent;
     this.root = parent.resolve("store");
   }
 
-  static FlushPolicy flushPolicy(boolean sync) {
+  public static FlushPolicy flushPolicy(boolean sync) {
     return new FlushPolicy(sync, Duration.ofMillis(500), SYNC_TIMEOUT, Duration.ofMillis(50));
   }
 
-  static RetentionPolicy keeping(Duration age) {
+  public static RetentionPolicy keeping(Duration age) {
     Set<Integer> anyHour = IntStream.range(0, 24).boxed().collect(Collectors.toSet());
     return new RetentionPolicy(age, anyHour, Duration.ofSeconds(1), 75, 85, 90, true);
   }
 
   @CanIgnoreReturnValue
-  SteppedStore open() throws IOException {
+  public SteppedStore open() throws IOException {
     progress.clear();
     try (var opened = new CloseStack()) {
       var directory = opened.push(StoreDirectory.open(root, root.resolve("commitlog")));
@@ -105,10 +119,12 @@ final class SteppedStore implements AutoCloseable {
       metadata = opened.push(MetadataStore.open(rocks, directory));
       var queues = opened.push(RocksQueueIndex.open(rocks, directory.indexes().resolve("queues")));
       var keyIndex = opened.push(RocksKeyIndex.open(rocks, directory.indexes().resolve("keys")));
+      List<View> views = new ArrayList<>(List.of(keyIndex, metadata));
+      views.addAll(openViews(rocks, directory, opened));
       messages =
-          opened.push(
-              MessageStore.open(
-                  directory, settings(), queues, List.of(keyIndex, metadata), progress::add));
+          opened.push(MessageStore.open(directory, settings(), queues, views, progress::add));
+      workers = new ArrayList<>(messages.workers());
+      workers.addAll(openWorkers());
       keys = new KeyLookup(messages.log(), keyIndex);
       offsets = new OffsetLookup(messages.log(), messages.queues());
       parts = opened.release();
@@ -116,15 +132,18 @@ final class SteppedStore implements AutoCloseable {
     return this;
   }
 
+  /** A subclass's own views. What must be closed goes on the stack. */
+  protected List<View> openViews(RocksRuntime rocks, StoreDirectory directory, CloseStack opened)
+      throws IOException {
+    return List.of();
+  }
+
+  /** A subclass's own workers, which are numbered after the store's. */
+  protected List<Worker> openWorkers() throws IOException {
+    return List.of();
+  }
+
   private StoreSettings settings() {
-    InstantSource time = () -> now;
-    var ticker =
-        new Ticker() {
-          @Override
-          public long read() {
-            return MILLISECONDS.toNanos(now.toEpochMilli());
-          }
-        };
     return new StoreSettings(
         segmentBytes,
         tailEntriesMax,
@@ -132,49 +151,69 @@ final class SteppedStore implements AutoCloseable {
         () -> flush,
         () -> retention,
         () -> disk,
-        time.withZone(ZoneOffset.UTC),
+        clock.withZone(ZoneOffset.UTC),
         ticker);
   }
 
-  long nowMillis() {
+  public long nowMillis() {
     return now.toEpochMilli();
   }
 
-  void pass(Duration time) {
-    now = now.plus(time);
+  public void pass(Duration time) {
+    stepClock(time);
+    elapsedNanos += time.toNanos();
   }
 
-  void stepWriter() throws IOException {
+  /** Moves the wall clock alone, either way. */
+  public void stepClock(Duration by) {
+    now = now.plus(by);
+  }
+
+  public int workerCount() {
+    return workers.size();
+  }
+
+  public void stepWriter() throws IOException {
     step(0);
   }
 
-  void stepFlusher() throws IOException {
+  public void stepFlusher() throws IOException {
     step(1);
   }
 
   /** Runs one of {@link MessageStore#workers} until it has nothing to do. */
-  void step(int worker) throws IOException {
-    for (int slices = 0; messages.workers().get(worker).runOnce() == Worker.AGAIN; slices++) {
+  public void step(int worker) throws IOException {
+    for (int slices = 0; workers.get(worker).runOnce() == Worker.AGAIN; slices++) {
       assertThat(slices).isLessThan(10_000);
     }
   }
 
   /** Lets enough time and turns pass for all that is under way, a round of retention included. */
-  void settle() throws IOException {
-    for (int turn = 0; turn < 6; turn++) {
+  public void settle() throws IOException {
+    for (int turn = 0; turn < 8; turn++) {
       pass(Duration.ofSeconds(1));
-      for (int worker = 0; worker < messages.workers().size(); worker++) {
-        step(worker);
-      }
+      stepAll();
     }
   }
 
-  LiveQueue queue(String topic, int id) {
+  /** Runs every worker until the log stops growing, while no time passes. */
+  public void stepAll() throws IOException {
+    for (int quietTurns = 0, turns = 0; quietTurns < 3; turns++) {
+      assertThat(turns).isLessThan(10_000);
+      long end = messages.log().end();
+      for (int worker = 0; worker < workers.size(); worker++) {
+        step(worker);
+      }
+      quietTurns = messages.log().end() == end ? quietTurns + 1 : 0;
+    }
+  }
+
+  public LiveQueue queue(String topic, int id) {
     return messages.queues().of(topic).queue(id);
   }
 
   /** Submits the bodies as one piece, each with itself as its key. */
-  Submitted submit(LiveQueue queue, byte[]... bodies) {
+  public Submitted submit(LiveQueue queue, byte[]... bodies) {
     var done = new AtomicBoolean();
     var batch = new AppendBatch(() -> done.set(true));
     var envelope = new Envelope(queue.topic().name().getBytes(UTF_8), HOST);
@@ -193,12 +232,60 @@ final class SteppedStore implements AutoCloseable {
     return new Submitted(batch, done);
   }
 
-  static String keyOf(byte[] body) {
+  /** Properties from alternating names and values. */
+  public static ByteSink properties(Object... pairs) {
+    var properties = new ByteSink(64);
+    for (int i = 0; i < pairs.length; i += 2) {
+      ((Property) pairs[i]).write(String.valueOf(pairs[i + 1]).getBytes(UTF_8), properties);
+    }
+    return properties;
+  }
+
+  /** Appends one record as it is, for the topic that it is about, and returns its log offset. */
+  public long append(
+      Envelope envelope, String body, ByteSink properties, LiveQueue queue, String about)
+      throws IOException {
+    var batch = new AppendBatch(() -> {});
+    byte[] bytes = body.getBytes(UTF_8);
+    new RecordEncoder(HOST)
+        .encode(envelope, ByteBuffer.wrap(bytes), 0, bytes.length, properties, batch.records());
+    batch.endRecord(0);
+    batch.endPiece(queue, messages.queues().of(about));
+    messages.ring().submit(batch);
+    stepWriter();
+    assertThat(batch.piece(0).status()).isEqualTo(AppendStatus.STORED);
+    return batch.piece(0).logOffset();
+  }
+
+  /** Ends the topic's incarnation, and begins another. */
+  public void recreate(String topic) throws IOException {
+    mark(Marker.Kind.TOPIC_DELETED, topic, "");
+    bornAt.put(topic, mark(Marker.Kind.TOPIC_CREATED, topic, ""));
+  }
+
+  /** As a broker's {@link Destinations}, in which every topic exists. */
+  public LiveQueue destination(String topic, int queueId, long sinceLogOffset) {
+    return bornAt.getOrDefault(topic, 0L) > sinceLogOffset ? null : queue(topic, queueId);
+  }
+
+  /** Writes other messages until retention has taken all that is in the log now. */
+  public void expireEverything() throws IOException {
+    long end = messages.log().end();
+    RetentionPolicy before = retention;
+    retention = keeping(Duration.ZERO);
+    send("Filler", 0, "x".repeat(segmentBytes * 2 / 3));
+    send("Filler", 0, "x".repeat(segmentBytes * 2 / 3));
+    settle();
+    retention = before;
+    assertThat(messages.log().start()).isGreaterThanOrEqualTo(end);
+  }
+
+  public static String keyOf(byte[] body) {
     return "k" + Arrays.hashCode(body);
   }
 
   @CanIgnoreReturnValue
-  AppendBatch.Piece send(String topic, int queueId, String body) throws IOException {
+  public AppendBatch.Piece send(String topic, int queueId, String body) throws IOException {
     Submitted submitted = submit(queue(topic, queueId), body.getBytes(UTF_8));
     stepWriter();
     assertThat(submitted.piece().status()).isEqualTo(AppendStatus.STORED);
@@ -206,7 +293,7 @@ final class SteppedStore implements AutoCloseable {
   }
 
   @CanIgnoreReturnValue
-  long mark(Marker.Kind kind, String subject, String payload) throws IOException {
+  public long mark(Marker.Kind kind, String subject, String payload) throws IOException {
     var appended =
         messages.markers().append(new Marker(kind, subject, payload.getBytes(UTF_8)), false);
     stepWriter();
@@ -215,9 +302,15 @@ final class SteppedStore implements AutoCloseable {
   }
 
   /** Every body that the queue holds, each checked to be at the offset that its record states. */
-  List<String> bodies(String topic, int queueId) {
+  public List<String> bodies(String topic, int queueId) {
+    return records(topic, queueId).stream()
+        .map(record -> new String(record.body(), UTF_8))
+        .toList();
+  }
+
+  public List<MessageRecord> records(String topic, int queueId) {
     LiveQueue queue = queue(topic, queueId);
-    List<String> bodies = new ArrayList<>();
+    List<MessageRecord> records = new ArrayList<>();
     var entries = new QueueEntries(8);
     try (LogReader reader = messages.log().reader()) {
       for (long offset = queue.minOffset(); offset < queue.maxOffset(); ) {
@@ -227,14 +320,14 @@ final class SteppedStore implements AutoCloseable {
           MessageRecord record = reader.read(entries.logOffset(i));
           assertThat(record.queueOffset()).isEqualTo(offset);
           assertThat(record.size()).isEqualTo(entries.size(i));
-          bodies.add(new String(record.body(), UTF_8));
+          records.add(new MessageRecord().at(ByteBuffer.wrap(record.toBytes()), 0));
         }
       }
     }
-    return bodies;
+    return records;
   }
 
-  List<String> find(KeyQuery query) throws IOException {
+  public List<String> find(KeyQuery query) throws IOException {
     var records = ByteBuffer.wrap(keys.find(query));
     var record = new MessageRecord();
     List<String> bodies = new ArrayList<>();
@@ -245,10 +338,10 @@ final class SteppedStore implements AutoCloseable {
   }
 
   /** Closes the store, and leaves {@link #root} at its files as a kill would have left them. */
-  void kill() throws IOException {
+  public void kill() throws IOException {
     Path copy = parent.resolve("copy-" + copies++);
     while (!tryCopy(copy)) {
-      delete(copy);
+      delete(Files.createDirectories(copy));
     }
     close();
     delete(root);
@@ -277,23 +370,23 @@ final class SteppedStore implements AutoCloseable {
     return sizes;
   }
 
-  Path segmentAt(long logOffset) {
+  public Path segmentAt(long logOffset) {
     return root.resolve("commitlog")
         .resolve("%020d".formatted(logOffset - logOffset % segmentBytes));
   }
 
-  void overwrite(long logOffset, byte[] bytes) throws IOException {
+  public void overwrite(long logOffset, byte[] bytes) throws IOException {
     try (var file = new RandomAccessFile(segmentAt(logOffset).toFile(), "rw")) {
       file.seek(logOffset % segmentBytes);
       file.write(bytes);
     }
   }
 
-  void deleteIndexes() throws IOException {
+  public void deleteIndexes() throws IOException {
     delete(root.resolve("basalt-index"));
   }
 
-  static void delete(Path tree) throws IOException {
+  public static void delete(Path tree) throws IOException {
     MoreFiles.deleteRecursively(tree, RecursiveDeleteOption.ALLOW_INSECURE);
   }
 
@@ -302,8 +395,8 @@ final class SteppedStore implements AutoCloseable {
     parts.close();
   }
 
-  record Submitted(AppendBatch batch, AtomicBoolean done) {
-    AppendBatch.Piece piece() {
+  public record Submitted(AppendBatch batch, AtomicBoolean done) {
+    public AppendBatch.Piece piece() {
       assertThat(done).isTrue();
       return batch.piece(0);
     }

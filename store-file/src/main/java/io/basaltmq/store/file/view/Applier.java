@@ -10,6 +10,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -23,6 +26,8 @@ public final class Applier implements Worker {
     /** No view needs the log below this offset, even after a crash. */
     void released(long floor);
   }
+
+  private record Waiter(long logOffset, CompletableFuture<?> applied) {}
 
   private static final long RUN_LOG_BYTES_MAX = 64 << 20;
   private static final long RUN_VIEW_BYTES_MAX = 8 << 20;
@@ -39,6 +44,7 @@ public final class Applier implements Worker {
   private final Pace runs;
   private final Pace flushes;
   private final Listener listener;
+  private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
   private long applied;
   private long viewsFlushed;
   private long floor;
@@ -74,12 +80,19 @@ public final class Applier implements Worker {
     while (!expireSlice()) {}
   }
 
+  /** Completes once every view has committed this much. Raise the applier's signal afterwards. */
+  public CompletableFuture<?> whenApplied(long logOffset) {
+    var waiter = new Waiter(logOffset, new CompletableFuture<>());
+    waiters.add(waiter);
+    return waiter.applied;
+  }
+
   @Override
   public long runOnce() throws IOException {
-    long backlog = log.flushed() - applied;
-    if (backlog >= RUN_LOG_BYTES_WORTHWHILE || (backlog > 0 && runs.isDue(RUN_PERIOD))) {
+    if (millisUntilRun() == AGAIN) {
       applyRun(false);
     }
+    waiters.removeIf(waiter -> waiter.logOffset <= applied && waiter.applied.complete(null));
     if (released < floor) {
       if (expireSlice()) {
         flushViews();
@@ -92,11 +105,18 @@ public final class Applier implements Worker {
     if (unflushed >= FLUSH_LOG_BYTES || (unflushed > 0 && flushes.isDue(FLUSH_PERIOD))) {
       flushViews();
     }
-    backlog = log.flushed() - applied;
-    if (backlog > 0) {
-      return backlog >= RUN_LOG_BYTES_WORTHWHILE ? AGAIN : runs.millisUntilDue(RUN_PERIOD);
+    return Math.min(
+        millisUntilRun(),
+        applied > viewsFlushed ? flushes.millisUntilDue(FLUSH_PERIOD) : UNTIL_SIGNALLED);
+  }
+
+  private long millisUntilRun() {
+    long backlog = log.flushed() - applied;
+    if (backlog == 0) {
+      return UNTIL_SIGNALLED;
     }
-    return applied > viewsFlushed ? flushes.millisUntilDue(FLUSH_PERIOD) : UNTIL_SIGNALLED;
+    boolean pressing = backlog >= RUN_LOG_BYTES_WORTHWHILE || !waiters.isEmpty();
+    return pressing ? AGAIN : runs.millisUntilDue(RUN_PERIOD);
   }
 
   /** Applies all that is flushed and makes it durable, so that the next start replays nothing. */

@@ -33,7 +33,11 @@ public record Marker(Kind kind, String subject, byte[] payload) {
     /** Keeps the numbering of a topic's emptied queues: pairs of int32 id and int64 next offset. */
     QUEUES_CARRIED(5),
     /** The log below the int64 offset in the payload may go. */
-    FLOOR(6);
+    FLOOR(6),
+    /** Settles timers of the subject topic undelivered: pairs of int64 due time and int64 id. */
+    TIMERS_RECALLED(7),
+    /** The same, for timers that can no longer be delivered. */
+    TIMERS_DROPPED(8);
 
     private final int code;
 

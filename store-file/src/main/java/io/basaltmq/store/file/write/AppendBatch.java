@@ -40,6 +40,11 @@ public final class AppendBatch {
       return queue;
     }
 
+    /** The topic that it is about, which for a pending message is not its queue's. */
+    public TopicQueues owner() {
+      return owner;
+    }
+
     public int recordCount() {
       return recordCount;
     }

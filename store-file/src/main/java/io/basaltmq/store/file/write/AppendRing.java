@@ -75,6 +75,15 @@ public final class AppendRing {
     writer.raise();
   }
 
+  /** Completes once all that was submitted before is synced, or the sync has timed out. */
+  public CompletableFuture<?> sync() {
+    var done = new CompletableFuture<>();
+    var empty = new AppendBatch(() -> done.complete(null));
+    empty.requireSync();
+    submit(empty);
+    return done;
+  }
+
   /** For the writer: moves waiting batches to the list, until they pass this size. */
   void take(List<AppendBatch> round, int bytesMax) {
     int[] bytes = {0};

@@ -7,6 +7,7 @@ import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.RecordEncoder;
+import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.queue.TopicQueues;
 import io.basaltmq.store.file.view.Marker;
@@ -57,25 +58,34 @@ public final class MarkerWriter {
     return submit(markers.keySet(), false, marker -> requireNonNull(markers.get(marker)));
   }
 
+  /** Adds a marker's record to the caller's own batch. Its piece goes to {@link #queue}. */
+  public void encode(Marker marker, AppendBatch batch) {
+    var envelope = new Envelope(TOPIC, storeHost);
+    envelope.bornAtMillis = clock.millis();
+    envelope.flag = marker.kind().code();
+    ByteBuffer body = marker.body();
+    new RecordEncoder(storeHost)
+        .encode(envelope, body, 0, body.limit(), new ByteSink(0), batch.records());
+    batch.endRecord(0);
+  }
+
+  public LiveQueue queue() {
+    return queues.of(Marker.TOPIC).queue(0);
+  }
+
   private CompletableFuture<Long> submit(
       Collection<Marker> markers, boolean sync, Function<Marker, TopicQueues> ownerOf) {
     var done = new CompletableFuture<>();
     var batch = new AppendBatch(() -> done.complete(null));
-    var encoder = new RecordEncoder(storeHost);
-    var envelope = new Envelope(TOPIC, storeHost);
-    envelope.bornAtMillis = clock.millis();
     for (Marker marker : markers) {
-      ByteBuffer body = marker.body();
-      envelope.flag = marker.kind().code();
-      encoder.encode(envelope, body, 0, body.limit(), new ByteSink(0), batch.records());
+      encode(marker, batch);
       if (batch.openBytes() > recordBytesMax) {
         return CompletableFuture.failedFuture(
             new IOException(
                 "a record of %d bytes does not fit a commit log segment"
                     .formatted(batch.openBytes())));
       }
-      batch.endRecord(0);
-      batch.endPiece(queues.of(Marker.TOPIC).queue(0), ownerOf.apply(marker));
+      batch.endPiece(queue(), ownerOf.apply(marker));
     }
     if (sync) {
       batch.requireSync();

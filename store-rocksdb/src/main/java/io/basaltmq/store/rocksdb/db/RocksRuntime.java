@@ -4,6 +4,7 @@ import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
@@ -11,7 +12,9 @@ import org.rocksdb.DBOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
+import org.rocksdb.TablePropertiesCollectorFactory;
 import org.rocksdb.WriteBufferManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class RocksRuntime implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(RocksRuntime.class);
   private static final long MEMTABLE_BYTES = 16 << 20;
+  private static final long DELETION_WINDOW = 100_000;
   private static final long INFO_LOG_BYTES = 4 << 20;
 
   private final LRUCache cache;
@@ -65,7 +69,7 @@ public final class RocksRuntime implements AutoCloseable {
   }
 
   ColumnFamilyOptions familyOptions() {
-    return new ColumnFamilyOptions()
+    return compactingDeletions()
         .setWriteBufferSize(MEMTABLE_BYTES)
         .setMaxWriteBufferNumber(4)
         .setMemtableMaxRangeDeletions(1000)
@@ -77,6 +81,17 @@ public final class RocksRuntime implements AutoCloseable {
                 .setBlockSize(16 << 10)
                 .setCacheIndexAndFilterBlocks(true)
                 .setPinL0FilterAndIndexBlocksInCache(true));
+  }
+
+  /** Files that are mostly tombstones get compacted soon. Only {@code Options} can be told so. */
+  private static ColumnFamilyOptions compactingDeletions() {
+    try (var options = new Options();
+        var collector =
+            TablePropertiesCollectorFactory.NewCompactOnDeletionCollectorFactory(
+                DELETION_WINDOW, DELETION_WINDOW / 2, 0.5)) {
+      options.setTablePropertiesCollectorFactory(List.of(collector));
+      return new ColumnFamilyOptions(options);
+    }
   }
 
   @Override

@@ -15,6 +15,7 @@ public final class ViewDatabase implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ViewDatabase.class);
   private static final Family<String, Long> MARKS = new Family<>("default", Codec.TEXT, Codec.LONG);
   private static final String CHECKPOINT = "checkpoint";
+  private static final String ORIGIN = "origin";
 
   private final RocksRuntime runtime;
   private final Path directory;
@@ -69,6 +70,11 @@ public final class ViewDatabase implements AutoCloseable {
     return checkpoint;
   }
 
+  /** The log offset from which the rows were built. */
+  public long origin() throws IOException {
+    return database.get(MARKS, ORIGIN).orElse(0L);
+  }
+
   public void commit(Changes changes, long newCheckpoint) throws IOException {
     changes.put(MARKS, CHECKPOINT, newCheckpoint);
     database.write(changes);
@@ -80,7 +86,9 @@ public final class ViewDatabase implements AutoCloseable {
     database.close();
     deleteFiles(directory);
     database = Database.open(runtime, directory, durability, families);
-    commit(database.newChanges(), newCheckpoint);
+    Changes changes = database.newChanges();
+    changes.put(MARKS, ORIGIN, newCheckpoint);
+    commit(changes, newCheckpoint);
   }
 
   private static void deleteFiles(Path directory) throws IOException {

@@ -1,0 +1,131 @@
+package io.basaltmq.broker;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
+import com.sun.management.OperatingSystemMXBean;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.pull.PullSettings;
+import io.basaltmq.broker.registration.RegistrationSettings;
+import io.basaltmq.broker.send.SendSettings;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.message.Host;
+import io.basaltmq.remoting.route.BrokerIdentity;
+import io.basaltmq.store.file.retention.RetentionPolicy;
+import io.basaltmq.store.file.write.FlushPolicy;
+import io.basaltmq.timer.DelayRules;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the config into the values that each part takes. */
+final class Settings {
+  private static final Duration REGISTER_PERIOD_MAX = Duration.ofMinutes(1);
+
+  private Settings() {}
+
+  /** The address that clients are told. */
+  static String address(Config config) {
+    return hostAndPort(config.get(BrokerKeys.ADVERTISED_HOST), config.get(BrokerKeys.LISTEN_PORT));
+  }
+
+  static Host storeHost(Config config) {
+    String host = config.get(BrokerKeys.ADVERTISED_HOST);
+    try {
+      return new Host(
+          new InetSocketAddress(InetAddress.getByName(host), config.get(BrokerKeys.LISTEN_PORT)));
+    } catch (UnknownHostException e) {
+      throw new StartupException("brokerIP1=" + host + " does not resolve to an address", e);
+    }
+  }
+
+  static FlushPolicy flush(Config config) {
+    return new FlushPolicy(
+        config.get(BrokerKeys.FLUSH_MODE) == BrokerKeys.FlushMode.SYNC_FLUSH,
+        config.get(BrokerKeys.FLUSH_INTERVAL),
+        config.get(BrokerKeys.SYNC_TIMEOUT),
+        config.get(BrokerKeys.BUSY_TIMEOUT));
+  }
+
+  static RetentionPolicy retention(Config config) {
+    return new RetentionPolicy(
+        config.get(BrokerKeys.KEPT_FOR),
+        config.get(BrokerKeys.DELETE_HOURS),
+        config.get(BrokerKeys.RETENTION_INTERVAL),
+        config.get(BrokerKeys.EXPIRE_ABOVE_PERCENT),
+        config.get(BrokerKeys.FORCE_ABOVE_PERCENT),
+        config.get(BrokerKeys.REFUSE_ABOVE_PERCENT),
+        config.get(BrokerKeys.MAY_FORCE));
+  }
+
+  static SendSettings send(Config config, Host storeHost, Clock clock) {
+    return new SendSettings(
+        storeHost,
+        config.get(BrokerKeys.CLUSTER_NAME),
+        config.get(BrokerKeys.BROKER_NAME),
+        config.get(BrokerKeys.REGION),
+        config.get(BrokerKeys.TRACE_ON),
+        config.live(BrokerKeys.MESSAGE_BYTES_MAX),
+        config.live(BrokerKeys.PERMISSION),
+        clock);
+  }
+
+  static DelayRules delays(Config config) {
+    return new DelayRules(
+        config.get(BrokerKeys.DELAY_LEVELS),
+        config.get(BrokerKeys.DELAY_MAX),
+        config.get(BrokerKeys.TIMERS));
+  }
+
+  static PullSettings pull(Config config) {
+    return new PullSettings(
+        config.live(BrokerKeys.PULL_COUNT_MAX),
+        config.live(BrokerKeys.PULL_BYTES_MAX),
+        asked ->
+            config.get(BrokerKeys.LONG_POLLING)
+                ? asked
+                : config.get(BrokerKeys.SHORT_POLL).toMillis(),
+        config.live(BrokerKeys.PERMISSION));
+  }
+
+  static RegistrationSettings registration(Config config) {
+    return new RegistrationSettings(
+        new BrokerIdentity(
+            config.get(BrokerKeys.CLUSTER_NAME),
+            config.get(BrokerKeys.BROKER_NAME),
+            BrokerIdentity.MASTER_ID,
+            address(config)),
+        hostAndPort(
+            config.get(BrokerKeys.REPLICATION_HOST), config.get(BrokerKeys.REPLICATION_PORT)),
+        config.live(BrokerKeys.PERMISSION),
+        Comparators.min(config.get(BrokerKeys.REGISTER_PERIOD), REGISTER_PERIOD_MAX),
+        config.get(BrokerKeys.REGISTER_ALL_TOPICS));
+  }
+
+  static boolean wantsNotices(Config config, @Nullable GroupConfig group) {
+    return config.get(BrokerKeys.NOTIFY_CONSUMERS)
+        && group != null
+        && group.notifyConsumerIdsChangedEnable();
+  }
+
+  static LongSupplier recentLogBytes(Config config) {
+    Supplier<Long> memoryBytes =
+        Suppliers.memoize(
+            () ->
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                    .getTotalMemorySize());
+    return () -> memoryBytes.get() / 100 * config.get(BrokerKeys.RECENT_PERCENT);
+  }
+
+  /** RocketMQ's form, in which an IPv6 address has no brackets. */
+  private static String hostAndPort(String host, int port) {
+    return host + ":" + port;
+  }
+}

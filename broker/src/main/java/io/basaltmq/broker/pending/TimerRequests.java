@@ -1,0 +1,179 @@
+package io.basaltmq.broker.pending;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.MoreExecutors;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.remoting.pending.TimerAdmin;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.timer.RecallHandle;
+import io.basaltmq.timer.Timer;
+import io.basaltmq.timer.TimerKey;
+import io.basaltmq.timer.TimerPage;
+import io.basaltmq.timer.Timers;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Recalls, lists, shows and cancels timers. */
+public final class TimerRequests {
+  private record Recall(String topic, String recallHandle) {}
+
+  private record Recalled(String msgId) {}
+
+  private static final int PAGE_MAX = 1000;
+  private static final int KEYS_SHOWN_MAX = 200;
+
+  private final Timers timers;
+  private final MessageStore store;
+  private final Topics topics;
+  private final String brokerName;
+  private final Supplier<Boolean> recallAllowed;
+
+  public TimerRequests(
+      Timers timers,
+      MessageStore store,
+      Topics topics,
+      String brokerName,
+      Supplier<Boolean> recallAllowed) {
+    this.timers = timers;
+    this.store = store;
+    this.topics = topics;
+    this.brokerName = brokerName;
+    this.recallAllowed = recallAllowed;
+  }
+
+  public void addTo(Routes routes, Executor disk) {
+    Executor inPlace = MoreExecutors.directExecutor();
+    routes.onDeferred(
+        RequestCode.RECALL, inPlace, (request, peer) -> recall(request.header(Recall.class)));
+    routes.onDeferred(RequestCode.CANCEL_TIMER, inPlace, (request, peer) -> cancel(keyIn(request)));
+    routes.onBlockingAfter(
+        RequestCode.LIST_TIMERS,
+        store::catchUpViews,
+        disk,
+        (request, peer) -> list(request.header(TimerAdmin.Query.class)));
+    routes.onBlockingAfter(
+        RequestCode.SHOW_TIMER, store::catchUpViews, disk, (request, peer) -> show(keyIn(request)));
+  }
+
+  private CompletableFuture<Command> recall(Recall header) {
+    if (!recallAllowed.get()) {
+      throw new Refusal(ResponseCode.NO_PERMISSION, "recall failed: recallMessageEnable is false");
+    }
+    String topic = topics.require(header.topic).name();
+    RecallHandle handle =
+        RecallHandle.decode(header.recallHandle)
+            .orElseThrow(() -> notRecalled("the recall handle is invalid"));
+    if (!handle.topic().equals(topic)) {
+      throw notRecalled("the handle is of another topic");
+    }
+    if (!handle.brokerName().equals(brokerName)) {
+      throw notRecalled("the handle is of another broker");
+    }
+    return answer(
+        timers.recall(handle), Command.success().withHeader(new Recalled(handle.uniqueKey())));
+  }
+
+  private CompletableFuture<Command> cancel(TimerKey key) {
+    return answer(timers.cancel(key), Command.success());
+  }
+
+  private static CompletableFuture<Command> answer(
+      CompletableFuture<Integer> taken, Command success) {
+    return taken.handle(
+        (count, failure) -> {
+          if (failure != null) {
+            throw new Refusal(
+                ResponseCode.SERVICE_NOT_AVAILABLE,
+                "recall failed, and the timer stays: %s",
+                String.valueOf(Throwables.getRootCause(failure).getMessage()));
+          }
+          if (count == 0) {
+            throw notRecalled("the message is already delivered or unknown");
+          }
+          return success;
+        });
+  }
+
+  private static Refusal notRecalled(String cause) {
+    return new Refusal(ResponseCode.ILLEGAL_OPERATION, "recall failed: %s", cause);
+  }
+
+  private Command list(TimerAdmin.Query query) throws IOException {
+    if (query.limit() < 1) {
+      throw Refusal.invalid("limit is %d, and must be at least 1", query.limit());
+    }
+    TimerKey from =
+        query.page() != null
+            ? parse(query.page())
+            : TimerKey.firstAt(Math.max(0, requireNonNullElse(query.fromMillis(), 0L)));
+    var to = new TimerKey(requireNonNullElse(query.toMillis(), Long.MAX_VALUE), Long.MAX_VALUE);
+    TimerPage page =
+        timers.list(
+            from,
+            to,
+            topic -> query.topic() == null || topic.equals(query.topic()),
+            Math.min(query.limit(), PAGE_MAX));
+    List<TimerAdmin.Entry> entries;
+    try (LogReader log = store.log().reader()) {
+      entries =
+          page.timers().stream().map(timer -> entry(timer, log.probe(timer.location()))).toList();
+    }
+    String nextPage = page.next().map(TimerKey::toString).orElse(null);
+    return Command.success()
+        .withJsonBody(
+            new TimerAdmin.Listing(entries, nextPage, timers.pendingByTopic(), timers.dropped()));
+  }
+
+  private static TimerAdmin.Entry entry(Timer timer, @Nullable MessageRecord record) {
+    return new TimerAdmin.Entry(
+        timer.key().toString(),
+        timer.key().dueAt(),
+        timer.topic(),
+        excerpt(record, Property.UNIQUE_KEY),
+        excerpt(record, Property.KEYS));
+  }
+
+  private static String excerpt(@Nullable MessageRecord record, Property property) {
+    return record == null ? "" : Ascii.truncate(record.property(property), KEYS_SHOWN_MAX, "...");
+  }
+
+  private Command show(TimerKey key) throws IOException {
+    try (LogReader log = store.log().reader()) {
+      return timers
+          .find(key)
+          .map(timer -> log.read(timer.location()))
+          .map(record -> Command.success().withBody(record.toBytes()))
+          .orElseThrow(
+              () ->
+                  new Refusal(
+                      ResponseCode.QUERY_NOT_FOUND,
+                      "timer %s is already delivered or unknown",
+                      key));
+    }
+  }
+
+  private static TimerKey keyIn(Command request) {
+    return parse(request.header(TimerAdmin.OfTimer.class).id());
+  }
+
+  private static TimerKey parse(String id) {
+    return TimerKey.parse(id)
+        .orElseThrow(
+            () -> Refusal.invalid("\"%s\" is not a timer's id, such as 1767225600000-4096", id));
+  }
+}

@@ -1,0 +1,171 @@
+package io.basaltmq.broker.send;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.Ints;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.Topic;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Envelope;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.common.message.RecordEncoder;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.lookup.OffsetLookup;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.timer.Delays;
+import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a message that a consumer failed on: to be retried later, or as a dead letter. */
+public final class SendBackRequests {
+  /**
+   * The request's header.
+   *
+   * @param delayLevel 0 leaves the back-off to the broker, and below that the consumer gives up
+   */
+  private record SendBack(
+      long offset,
+      String group,
+      int delayLevel,
+      boolean unitMode,
+      @Nullable Integer maxReconsumeTimes) {}
+
+  private static final int FIRST_RETRY_LEVEL = 3;
+  private static final Set<Property> REPLACED = Set.of(Property.DELAY_LEVEL);
+
+  private final SendSettings settings;
+  private final SendHandler.Targets targets;
+  private final Groups groups;
+  private final OffsetLookup lookup;
+
+  public SendBackRequests(
+      SendSettings settings, SendHandler.Targets targets, Groups groups, OffsetLookup lookup) {
+    this.settings = settings;
+    this.targets = targets;
+    this.groups = groups;
+    this.lookup = lookup;
+  }
+
+  public void addTo(Routes routes, Executor disk) {
+    routes.onDeferred(
+        RequestCode.SEND_BACK, disk, (request, peer) -> sendBack(request.header(SendBack.class)));
+  }
+
+  private CompletableFuture<Command> sendBack(SendBack header) {
+    if (groups.find(header.group) == null) {
+      targets.creation().group(header.group).join();
+    }
+    GroupConfig group = requireNonNull(groups.find(header.group));
+    if (!Permission.allows(settings.brokerPermission().get(), Permission.WRITE)) {
+      throw SendRefusals.brokerIsReadOnly();
+    }
+    if (group.retryQueueNums() == 0) {
+      // The group's way of saying that it wants no retries.
+      return CompletableFuture.completedFuture(Command.success());
+    }
+    SendRefusals.checkDisk(targets.store());
+    MessageRecord failed = messageAt(header.offset);
+    int retriesMax = requireNonNullElse(header.maxReconsumeTimes, group.retryMaxTimes());
+    if (header.delayLevel < 0 || failed.reconsumeTimes() >= retriesMax) {
+      return append(
+          failed,
+          writable(group.deadLetterTopic(), () -> targets.creation().deadLetterTopic(group)),
+          0);
+    }
+    long level =
+        header.delayLevel > 0
+            ? header.delayLevel
+            : FIRST_RETRY_LEVEL + Math.max(0L, failed.reconsumeTimes());
+    return append(
+        failed,
+        writable(group.retryTopic(), () -> targets.creation().retryTopic(group, header.unitMode)),
+        level);
+  }
+
+  private MessageRecord messageAt(long logOffset) {
+    return lookup
+        .messageAt(logOffset)
+        .map(bytes -> new MessageRecord().at(ByteBuffer.wrap(bytes), 0))
+        .filter(record -> targets.topics().find(record.topic()) != null)
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    ResponseCode.SYSTEM_ERROR,
+                    "no message begins at commit log offset %d",
+                    logOffset));
+  }
+
+  private Topic writable(String name, Supplier<CompletableFuture<?>> create) {
+    if (targets.topics().find(name) == null) {
+      create.get().join();
+    }
+    Topic topic = targets.topics().require(name);
+    if (!Permission.allows(topic.config().perm(), Permission.WRITE)) {
+      throw new Refusal(ResponseCode.NO_PERMISSION, "the topic %s may not be written", name);
+    }
+    return topic;
+  }
+
+  /** Level 0 means no delay. */
+  private CompletableFuture<Command> append(MessageRecord failed, Topic topic, long level) {
+    LiveQueue queue = topic.anyQueue();
+    Envelope envelope = Envelope.ofCopy(failed, topic.nameBytes(), queue.id());
+    envelope.reconsumeTimes = Ints.saturatedCast(failed.reconsumeTimes() + 1L);
+    var properties = new ByteSink(512);
+    int tagHash = failed.properties().copyRestExcept(REPLACED, properties);
+    addOrigin(failed, properties);
+    if (level > 0) {
+      Property.DELAY_LEVEL.write(level, properties);
+      Delays delays = targets.delays().get();
+      SendRefusals.applyDelay(delays, envelope, properties);
+      queue = delays.timerQueue();
+    }
+    if (properties.size() > RecordEncoder.PROPERTIES_BYTES_MAX) {
+      throw SendRefusals.illegal("the properties leave no room for those of a retry");
+    }
+    var done = new CompletableFuture<>();
+    var batch = new AppendBatch(() -> done.complete(null));
+    new RecordEncoder(settings.storeHost()).encode(envelope, failed, properties, batch.records());
+    SendRefusals.checkFits(
+        batch, targets.store().log().pieceBytesMax() - SendRefusals.DELIVERY_BYTES);
+    batch.endRecord(tagHash);
+    batch.endPiece(queue, topic.queues());
+    targets.store().ring().submit(batch);
+    return done.thenApply(stored -> replyTo(batch));
+  }
+
+  private static void addOrigin(MessageRecord failed, ByteSink properties) {
+    if (!failed.properties().find(Property.RETRY_TOPIC)) {
+      Property.RETRY_TOPIC.write(failed.topic().getBytes(UTF_8), properties);
+    }
+    if (!failed.properties().find(Property.ORIGIN_MESSAGE_ID)) {
+      Property.ORIGIN_MESSAGE_ID.beginValue(properties);
+      failed.storeHost().writeMessageId(failed.logOffset(), properties);
+      Property.endValue(properties);
+    }
+  }
+
+  /** After an error the client sends the message again, so one that is in the log is a success. */
+  private static Command replyTo(AppendBatch batch) {
+    return switch (batch.piece(0).status()) {
+      case STORED, SYNC_TIMED_OUT -> Command.success();
+      case TOPIC_DELETED -> throw Topics.missing(batch.piece(0).owner().name());
+      case FAILED -> Command.of(ResponseCode.SERVICE_NOT_AVAILABLE, batch.failure());
+    };
+  }
+}

@@ -1,0 +1,56 @@
+package io.basaltmq.broker.send;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.FormatMethod;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Envelope;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.timer.Delays;
+import io.basaltmq.timer.IllegalDelayException;
+
+/** The checks and refusals that every way of sending shares. */
+final class SendRefusals {
+  /** More than a pending message's record can grow by when it is delivered. */
+  static final int DELIVERY_BYTES = 384;
+
+  private SendRefusals() {}
+
+  @FormatMethod
+  static Refusal illegal(String format, Object... arguments) {
+    return new Refusal(ResponseCode.MESSAGE_ILLEGAL, format, arguments);
+  }
+
+  static Refusal brokerIsReadOnly() {
+    return new Refusal(
+        ResponseCode.NO_PERMISSION, "brokerPermission forbids sending to this broker");
+  }
+
+  static void checkDisk(MessageStore store) {
+    String problem = store.retention().diskProblem();
+    if (problem != null) {
+      throw new Refusal(ResponseCode.SERVICE_NOT_AVAILABLE, "sends are refused: %s", problem);
+    }
+  }
+
+  static void checkFits(AppendBatch batch, int bytesMax) {
+    if (batch.openBytes() > bytesMax) {
+      throw illegal(
+          "stored, the send would take over %d bytes, more than a frame or a segment holds",
+          bytesMax);
+    }
+  }
+
+  /** {@link Delays#apply}, with RocketMQ's codes for what it refuses. */
+  @CanIgnoreReturnValue
+  static long applyDelay(Delays delays, Envelope envelope, ByteSink properties) {
+    try {
+      return delays.apply(envelope, properties);
+    } catch (IllegalDelayException e) {
+      int code = e.timersForbidden() ? ResponseCode.SYSTEM_ERROR : ResponseCode.MESSAGE_ILLEGAL;
+      throw new Refusal(code, "%s", String.valueOf(e.getMessage()));
+    }
+  }
+}

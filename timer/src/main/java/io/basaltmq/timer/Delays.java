@@ -1,0 +1,170 @@
+package io.basaltmq.timer;
+
+import com.google.common.collect.Sets;
+import com.google.common.math.LongMath;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Envelope;
+import io.basaltmq.common.message.Link;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.common.message.PropertyCursor;
+import io.basaltmq.common.message.RecordEncoder;
+import io.basaltmq.store.file.queue.LiveQueue;
+import java.time.InstantSource;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Turns a message whose properties ask for a delay into a timer. For one thread. */
+public final class Delays {
+  /** What {@link #apply} gives for a message that is to be stored as it is. */
+  public static final long NOT_DELAYED = -1;
+
+  /** More than a delivery adds to its timer's record, apart from the topic's name. */
+  private static final int DELIVERY_PROPERTY_BYTES = 64;
+
+  /** A message that is sent again still has these from its last delivery. */
+  private static final Set<Property> REWRITTEN =
+      Sets.immutableEnumSet(
+          Property.DUE_AT,
+          Property.LEVEL_DUE_AT,
+          Property.ENQUEUED_AT,
+          Property.DEQUEUED_AT,
+          Property.TIMER_LEVEL,
+          Property.REAL_TOPIC,
+          Property.REAL_QUEUE_ID);
+
+  private static final Set<Property> REWRITTEN_BY_LEVEL =
+      Sets.immutableEnumSet(
+          Sets.union(
+              REWRITTEN,
+              Set.of(
+                  Property.DELAY_LEVEL,
+                  Property.DELAY_SECONDS,
+                  Property.DELAY_MILLIS,
+                  Property.DELIVER_AT)));
+
+  private final Supplier<DelayRules> rules;
+  private final InstantSource clock;
+  private final LongSupplier earliestPending;
+  private final LiveQueue timerQueue;
+  private final PropertyCursor cursor = new PropertyCursor();
+  private final ByteSink rewritten = new ByteSink(512);
+  private long level;
+  private long lastDueAt = NOT_DELAYED;
+
+  Delays(
+      Supplier<DelayRules> rules,
+      InstantSource clock,
+      LongSupplier earliestPending,
+      LiveQueue timerQueue) {
+    this.rules = rules;
+    this.clock = clock;
+    this.earliestPending = earliestPending;
+    this.timerQueue = timerQueue;
+  }
+
+  /** Where the record of a timer goes. */
+  public LiveQueue timerQueue() {
+    return timerQueue;
+  }
+
+  /** Whether the last timer was set by a level, and so has no recall handle. */
+  public boolean wasByLevel() {
+    return level > 0;
+  }
+
+  /**
+   * If the message is to wait, changes its envelope and properties into those of its timer.
+   *
+   * @return the due time, or {@link #NOT_DELAYED}
+   * @throws IllegalDelayException if it cannot have the delay that it asks for
+   */
+  public long apply(Envelope envelope, ByteSink properties) {
+    long now = clock.millis();
+    long dueAt = dueAt(properties, now, rules.get());
+    if (dueAt != NOT_DELAYED) {
+      rewrite(envelope, properties, now, dueAt);
+      lastDueAt = dueAt;
+    }
+    return dueAt;
+  }
+
+  private long dueAt(ByteSink properties, long now, DelayRules allowed) {
+    level = Math.min(number(properties, Property.DELAY_LEVEL).orElse(0), allowed.levels().size());
+    if (level > 0) {
+      return now + allowed.levels().get((int) level - 1).toMillis();
+    }
+    OptionalLong asked = askedTime(properties, now);
+    if (asked.isEmpty()) {
+      return NOT_DELAYED;
+    }
+    if (!allowed.timersAllowed()) {
+      throw new IllegalDelayException(
+          "timer messages are refused: timerWheelEnable is false", true);
+    }
+    long dueAt = asked.getAsLong();
+    if (dueAt > now + allowed.longest().toMillis()) {
+      throw new IllegalDelayException(
+          "the delay of %d ms is longer than timerMaxDelaySec=%d allows"
+              .formatted(dueAt - now, allowed.longest().toSeconds()),
+          false);
+    }
+    // A time that has passed needs no timer, unless the message would overtake one.
+    boolean waits = dueAt > now || dueAt == lastDueAt || dueAt >= earliestPending.getAsLong();
+    return waits && dueAt > 0 ? dueAt : NOT_DELAYED;
+  }
+
+  private OptionalLong askedTime(ByteSink properties, long now) {
+    OptionalLong at = number(properties, Property.DELIVER_AT);
+    if (over(properties).find(Property.DUE_AT)) {
+      // It has been delivered before, so its delay is spent. Only a new time counts.
+      return at.orElse(0) > now ? at : OptionalLong.empty();
+    }
+    OptionalLong seconds = number(properties, Property.DELAY_SECONDS);
+    OptionalLong millis =
+        seconds.isPresent()
+            ? OptionalLong.of(LongMath.saturatedMultiply(seconds.getAsLong(), 1000))
+            : number(properties, Property.DELAY_MILLIS);
+    return millis.isPresent()
+        ? OptionalLong.of(LongMath.saturatedAdd(now, millis.getAsLong()))
+        : at;
+  }
+
+  private OptionalLong number(ByteSink properties, Property property) {
+    PropertyCursor pair = over(properties);
+    try {
+      return pair.find(property) ? OptionalLong.of(pair.longValue()) : OptionalLong.empty();
+    } catch (NumberFormatException e) {
+      throw new IllegalDelayException(
+          "the property %s is not a whole number: \"%s\""
+              .formatted(property.wireName(), pair.value()),
+          false);
+    }
+  }
+
+  private void rewrite(Envelope envelope, ByteSink properties, long now, long dueAt) {
+    rewritten.truncate(0);
+    over(properties).copyRestExcept(level > 0 ? REWRITTEN_BY_LEVEL : REWRITTEN, rewritten);
+    if (level > 0) {
+      Property.TIMER_LEVEL.write(level, rewritten);
+    } else {
+      Property.ENQUEUED_AT.write(now, rewritten);
+    }
+    Property.DUE_AT.write(dueAt, rewritten);
+    Property.REAL_TOPIC.write(envelope.topic, rewritten);
+    Property.REAL_QUEUE_ID.write(envelope.queueId, rewritten);
+    if (rewritten.size() + DELIVERY_PROPERTY_BYTES > RecordEncoder.PROPERTIES_BYTES_MAX) {
+      throw new IllegalDelayException("the properties leave no room for those of a timer", false);
+    }
+    properties.truncate(0);
+    properties.put(rewritten.array(), 0, rewritten.size());
+    envelope.topic = TimerRecords.TOPIC_BYTES;
+    envelope.queueId = timerQueue.id();
+    envelope.link = Link.TIMER.to(0);
+  }
+
+  private PropertyCursor over(ByteSink properties) {
+    return cursor.over(properties.array(), 0, properties.size());
+  }
+}

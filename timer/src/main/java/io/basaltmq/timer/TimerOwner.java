@@ -1,0 +1,302 @@
+package io.basaltmq.timer;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.RateLimiter;
+import io.basaltmq.common.lifecycle.Service;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.message.Link;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.pending.CarryRound;
+import io.basaltmq.store.file.pending.Destinations;
+import io.basaltmq.store.file.pending.Inbox;
+import io.basaltmq.store.file.pending.Proposer;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.view.Marker;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides the fate of every timer, on one thread, so that the first verdict is the only one. */
+final class TimerOwner implements Service.Job {
+  /** Finds the timers that a recall is to take. */
+  @FunctionalInterface
+  interface Target {
+    List<Timer> find(Agenda agenda, HandleSearch handles) throws IOException;
+  }
+
+  /**
+   * A request to settle timers undelivered.
+   *
+   * @param queueEnd where the timer queue ended when it came: it must see every timer below that
+   * @param taken completes with their number once the verdict is in the log
+   */
+  record Recall(Target target, long queueEnd, CompletableFuture<Integer> taken) {}
+
+  private static final Logger logger = LoggerFactory.getLogger(TimerOwner.class);
+  private static final int RECALLS_PER_BATCH = 64;
+
+  private final TimerView view;
+  private final MessageStore store;
+  private final Destinations destinations;
+  private final InstantSource clock;
+  private final Signal signal;
+  private final LiveQueue queue;
+  private final LogReader log;
+  private final Proposer proposer;
+  private final TimerCopies copies;
+  private final TimerRecords records = new TimerRecords();
+  private final Inbox<Recall> recalls;
+  private final Inbox<CarryRound> carries;
+  private final AtomicBoolean awaitingTimer = new AtomicBoolean();
+  private final AtomicLong dropped = new AtomicLong();
+  private final RateLimiter dropWarnings = RateLimiter.create(0.1);
+  private @Nullable Agenda loaded;
+  private @Nullable CompletableFuture<?> rewinding;
+  private volatile long earliestDueAt;
+  private volatile int held;
+
+  TimerOwner(
+      TimerView view,
+      MessageStore store,
+      Destinations destinations,
+      InstantSource clock,
+      Ticker ticker,
+      Signal signal) {
+    this.view = view;
+    this.store = store;
+    this.destinations = destinations;
+    this.clock = clock;
+    this.signal = signal;
+    this.queue = store.queues().of(TimerRecords.TOPIC).queue(0);
+    this.log = store.log().reader();
+    this.proposer = new Proposer(store, signal, ticker);
+    this.copies = new TimerCopies(view.timeline(), log, queue, destinations, proposer);
+    this.recalls = new Inbox<>(signal, Recall::taken);
+    this.carries = new Inbox<>(signal, CarryRound::result);
+  }
+
+  LiveQueue queue() {
+    return queue;
+  }
+
+  /** No timer is due earlier than this, apart from any that was set a moment ago. */
+  long earliestDueAt() {
+    return earliestDueAt;
+  }
+
+  int held() {
+    return held;
+  }
+
+  long dropped() {
+    return dropped.get();
+  }
+
+  CompletableFuture<Integer> recall(Target target) {
+    var recall = new Recall(target, queue.maxOffset(), new CompletableFuture<>());
+    recalls.add(recall);
+    return recall.taken;
+  }
+
+  CompletableFuture<?> carryFromBelow(long floor) {
+    var round = new CarryRound(floor);
+    carries.add(round);
+    return round.result();
+  }
+
+  @Override
+  public void load() throws IOException {
+    if (view.checkpoint() != store.log().end()) {
+      throw new IOException("the timers have not caught up with the commit log");
+    }
+    loaded = new Agenda(view, queue, log);
+  }
+
+  private Agenda agenda() {
+    return requireNonNull(loaded);
+  }
+
+  @Override
+  public long runOnce() throws IOException {
+    try (log) {
+      long busyMillis = proposer.collect();
+      if (busyMillis > 0 || isRewinding()) {
+        return busyMillis > 0 ? busyMillis : UNTIL_SIGNALLED;
+      }
+      long queueEnd = queue.maxOffset();
+      agenda().refresh(clock.millis());
+      earliestDueAt = agenda().earliestDueAt();
+      held = agenda().size();
+      // Carries first: they must not pass over a timer whose verdict may yet fail.
+      if (agenda().hasMet(queueEnd)) {
+        carry();
+      }
+      takeRecalls();
+      fire();
+      return proposer.submit() ? afterSubmit() : idleMillis();
+    }
+  }
+
+  /** Reads ahead while the writer works. */
+  private long afterSubmit() throws IOException {
+    agenda().refresh(clock.millis());
+    return UNTIL_SIGNALLED;
+  }
+
+  private long idleMillis() {
+    if (recalls.peek() != null || carries.peek() != null || !awaitTimer()) {
+      return AGAIN;
+    }
+    return agenda().idleMillis(clock.millis());
+  }
+
+  /** False if a timer has been set that the agenda has not met. */
+  private boolean awaitTimer() {
+    if (!awaitingTimer.getAndSet(true)
+        && !queue.await(agenda().nextQueueOffset(), this::onTimerSet)) {
+      awaitingTimer.set(false);
+    }
+    return agenda().hasMet(queue.maxOffset());
+  }
+
+  private void onTimerSet() {
+    awaitingTimer.set(false);
+    signal.raise();
+  }
+
+  private boolean isRewinding() {
+    if (rewinding == null && agenda().isOverfull()) {
+      rewinding = store.catchUpViews();
+      var unused = rewinding.thenRun(signal::raise);
+    }
+    if (rewinding != null && rewinding.isDone()) {
+      agenda().rewind();
+      rewinding = null;
+    }
+    return rewinding != null;
+  }
+
+  private void takeRecalls() throws IOException {
+    for (int i = 0; i < RECALLS_PER_BATCH && !proposer.isFull(); i++) {
+      Recall recall = recalls.peek();
+      if (recall == null || !agenda().hasMet(recall.queueEnd)) {
+        break;
+      }
+      List<Timer> timers =
+          new ArrayList<>(recall.target.find(agenda(), new HandleSearch(agenda(), copies)));
+      timers.removeIf(timer -> destinations.find(timer.topic(), 0, timer.key().id()) == null);
+      recalls.poll();
+      if (timers.isEmpty()) {
+        recall.taken.complete(0);
+      }
+      // The pieces of one batch are stored together or not at all.
+      for (List<Timer> some : Lists.partition(timers, TimerRecords.KEYS_PER_MARKER)) {
+        withdraw(
+            Marker.Kind.TIMERS_RECALLED, some, problem -> answer(recall, timers.size(), problem));
+      }
+    }
+  }
+
+  private static void answer(Recall recall, int taken, @Nullable String problem) {
+    if (problem == null) {
+      recall.taken.complete(taken);
+    } else {
+      recall.taken.completeExceptionally(new IOException(problem));
+    }
+  }
+
+  private void carry() throws IOException {
+    CarryRound round = carries.peek();
+    if (round != null && view.counts().isEmpty()) {
+      round.result().complete(null);
+    } else if (round != null) {
+      round.advance(queue, log, proposer, this::carryIfLive);
+    }
+  }
+
+  private void carryIfLive(MessageRecord record, Proposer.Outcome outcome) throws IOException {
+    if (record.link() == Link.NONE) {
+      return;
+    }
+    Timer copy = records.pendingIn(record);
+    boolean live = view.timeline().get(copy.key()).filter(copy::equals).isPresent();
+    if (live && agenda().find(copy.key()).isPresent() && !copies.carry(copy, outcome)) {
+      drop(copy, outcome);
+    }
+  }
+
+  private void fire() throws IOException {
+    long now = clock.millis();
+    Agenda agenda = agenda();
+    while (!proposer.isFull()) {
+      Timer timer = agenda.takeDue(now);
+      if (timer == null) {
+        return;
+      }
+      Proposer.Outcome retryIfFailed =
+          problem -> {
+            if (problem != null) {
+              agenda.restore(timer);
+            }
+          };
+      if (!copies.deliver(timer, now, retryIfFailed)) {
+        drop(timer, problem -> {});
+      }
+    }
+  }
+
+  private void drop(Timer timer, Proposer.Outcome outcome) {
+    withdraw(
+        Marker.Kind.TIMERS_DROPPED,
+        List.of(timer),
+        problem -> {
+          if (problem == null) {
+            countDrop(timer);
+          }
+          outcome.accept(problem);
+        });
+  }
+
+  private void countDrop(Timer timer) {
+    long total = dropped.incrementAndGet();
+    if (dropWarnings.tryAcquire()) {
+      logger.warn(
+          "Dropping timers of the deleted topic {}; {} of any topic so far", timer.topic(), total);
+    }
+  }
+
+  private void withdraw(Marker.Kind kind, List<Timer> timers, Proposer.Outcome outcome) {
+    timers.forEach(agenda()::take);
+    proposer.addMarker(
+        TimerRecords.marker(kind, timers.get(0).topic(), timers),
+        problem -> {
+          for (Timer timer : timers) {
+            if (problem == null) {
+              agenda().settled(timer, store.log().end());
+            } else {
+              agenda().restore(timer);
+            }
+          }
+          outcome.accept(problem);
+        });
+  }
+
+  @Override
+  public void finish() {
+    proposer.finish();
+    recalls.close();
+    carries.close();
+  }
+}

@@ -1,0 +1,39 @@
+package io.basaltmq.timer;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a store with timers. */
+abstract class TimerFixture {
+  static final Duration HOUR = Duration.ofHours(1);
+
+  SteppedTimers store;
+
+  @BeforeEach
+  void openStore(@TempDir Path directory) throws IOException {
+    store = new SteppedTimers(directory);
+    store.open().stepAll();
+  }
+
+  @AfterEach
+  void closeStore() {
+    store.close();
+  }
+
+  List<String> delivered() {
+    return store.bodies("T", 0);
+  }
+
+  /** Moves to a new store whose segments hold thousands of records. */
+  void useLargeSegments() throws IOException {
+    store.close();
+    store.root = store.root.resolveSibling("large");
+    store.segmentBytes = 16 << 20;
+    store.open();
+  }
+}
