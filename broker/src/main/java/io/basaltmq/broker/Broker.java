@@ -7,6 +7,7 @@ import io.basaltmq.broker.admin.MetadataRequests;
 import io.basaltmq.broker.admin.ProgressRequests;
 import io.basaltmq.broker.client.ClientRequests;
 import io.basaltmq.broker.client.Consumers;
+import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.client.QueueLocks;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.metadata.AutoCreation;
@@ -135,11 +136,13 @@ public final class Broker implements AutoCloseable {
         new AutoCreation(topics, groups, config.live(BrokerKeys.AUTO_CREATE_GROUPS), creating);
     var consumers =
         new Consumers(group -> Settings.wantsNotices(config, groups.find(group)), ticker);
+    var producers = new Producers(ticker);
     var locks = new QueueLocks(ticker);
     loops.every(
         HOUSEKEEPING_PERIOD,
         () -> {
           consumers.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT));
+          producers.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT));
           locks.expire();
         });
     var registrar =
@@ -175,7 +178,7 @@ public final class Broker implements AutoCloseable {
         .addTo(routes, disk);
     PullHandler.addTo(routes, sources, Settings.pull(config));
     new OffsetRequests(sources, lookup, Settings.recentLogBytes(config)).addTo(routes, disk);
-    new ClientRequests(consumers, locks, topics, groups, creation).addTo(routes);
+    new ClientRequests(consumers, producers, locks, topics, groups, creation).addTo(routes);
     new MetadataRequests(topics, groups, registrar::awaitRegistered).addTo(routes, admin);
     new LookupRequests(
             topics,

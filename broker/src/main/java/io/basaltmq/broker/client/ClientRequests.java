@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves heartbeats, group membership and queue locks. */
 public final class ClientRequests {
-  private record Unregistration(@Nullable String consumerGroup) {}
+  private record Unregistration(@Nullable String consumerGroup, @Nullable String producerGroup) {}
 
   private record OfGroup(String consumerGroup) {}
 
@@ -35,14 +35,21 @@ public final class ClientRequests {
   private record FilterCheck(Heartbeat.SubscriptionData subscriptionData) {}
 
   private final Consumers consumers;
+  private final Producers producers;
   private final QueueLocks locks;
   private final Topics topics;
   private final Groups groups;
   private final AutoCreation creation;
 
   public ClientRequests(
-      Consumers consumers, QueueLocks locks, Topics topics, Groups groups, AutoCreation creation) {
+      Consumers consumers,
+      Producers producers,
+      QueueLocks locks,
+      Topics topics,
+      Groups groups,
+      AutoCreation creation) {
     this.consumers = consumers;
+    this.producers = producers;
     this.locks = locks;
     this.topics = topics;
     this.groups = groups;
@@ -68,6 +75,7 @@ public final class ClientRequests {
       connection.retryAfter(CompletableFuture.allOf(missing));
       return;
     }
+    beat.producerDataSet().forEach(producer -> producers.hear(producer.groupName(), connection));
     boolean changed = beat.fingerprint() == 0;
     for (Heartbeat.ConsumerData consumer : beat.consumerDataSet()) {
       // One group that does not exist must not cost the client its others. Its pulls are told why.
@@ -94,9 +102,12 @@ public final class ClientRequests {
   }
 
   private Command unregister(Command request, Connection connection) {
-    String group = request.header(Unregistration.class).consumerGroup;
-    if (group != null) {
-      consumers.leave(group, connection);
+    Unregistration header = request.header(Unregistration.class);
+    if (header.consumerGroup != null) {
+      consumers.leave(header.consumerGroup, connection);
+    }
+    if (header.producerGroup != null) {
+      producers.leave(header.producerGroup, connection);
     }
     return Command.success();
   }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Heartbeat(
     @JsonProperty("clientID") String clientId,
+    List<ProducerData> producerDataSet,
     List<ConsumerData> consumerDataSet,
     @Nullable Integer heartbeatFingerprint,
     boolean withoutSub) {
@@ -24,6 +25,8 @@ record Heartbeat(
     CLUSTERING,
     LITE_SELECTIVE
   }
+
+  record ProducerData(String groupName) {}
 
   record ConsumerData(
       String groupName,

@@ -21,11 +21,17 @@ final class MessageEncoder {
   /** A consumer that gives a message back has added some of those itself. */
   private static final int RETURNED_PROPERTIES_BYTES_MAX = 32_000;
 
+  /** The reply lists every message's id, in a header. */
+  private static final int BATCH_MESSAGES_MAX = 65_536;
+
   /** An int32 size, two unused int32, the int32 flag and the body's int32 length. */
   private static final int BATCH_PREFIX_BYTES = 5 * Integer.BYTES;
 
   private final RecordEncoder records;
-  private final byte[] clusterName;
+
+  /** The properties that say where a message was stored. A tracing consumer needs them. */
+  private final ByteSink origin = new ByteSink(64);
+
   private final UniqueKeys uniqueKeys;
   private final Delays delays;
   private final ByteSink stored = new ByteSink(512);
@@ -38,7 +44,9 @@ final class MessageEncoder {
 
   MessageEncoder(SendSettings settings, Delays delays) {
     this.records = new RecordEncoder(settings.storeHost());
-    this.clusterName = settings.clusterName().getBytes(UTF_8);
+    Property.CLUSTER.write(settings.clusterName().getBytes(UTF_8), origin);
+    Property.REGION.write(settings.region().getBytes(UTF_8), origin);
+    Property.TRACE_ON.write(String.valueOf(settings.traceOn()).getBytes(UTF_8), origin);
     this.uniqueKeys = new UniqueKeys(settings.clock());
     this.delays = delays;
   }
@@ -65,7 +73,10 @@ final class MessageEncoder {
       Route route,
       AppendBatch out,
       int bytesMax) {
-    for (int at = 0; at < body.limit() && out.openBytes() <= bytesMax; ) {
+    for (int at = 0, count = 0; at < body.limit() && out.openBytes() <= bytesMax; count++) {
+      if (count == BATCH_MESSAGES_MAX) {
+        throw SendRefusals.illegal("a batch holds at most %d messages", BATCH_MESSAGES_MAX);
+      }
       int rest = body.limit() - at - BATCH_PREFIX_BYTES - Short.BYTES;
       int bodyLength = rest < 0 ? -1 : body.getInt(at + BATCH_PREFIX_BYTES - Integer.BYTES);
       int bodyAt = at + BATCH_PREFIX_BYTES;
@@ -125,7 +136,7 @@ final class MessageEncoder {
       uniqueKeys.writeNext(uniqueKey);
       Property.UNIQUE_KEY.write(uniqueKey.toArray(), stored);
     }
-    Property.CLUSTER.write(clusterName, stored);
+    stored.put(origin.array(), 0, origin.size());
   }
 
   /** Takes note of what the pair asks for, and says whether it is stored. */
@@ -137,7 +148,7 @@ final class MessageEncoder {
         uniqueKey.put(pair.text(), pair.valueAt(), pair.valueEnd() - pair.valueAt());
       }
       // A received message that is sent again still has these, which described its first copy.
-      case CLUSTER, POP_HANDLE, CHECKSUM -> {
+      case CLUSTER, REGION, TRACE_ON, POP_HANDLE, CHECKSUM -> {
         return false;
       }
       case DELAY_LEVEL -> {
@@ -151,6 +162,7 @@ final class MessageEncoder {
           throw Refusal.unsupported("transactions");
         }
       }
+      case LIGHT_QUEUES -> throw Refusal.unsupported("light message queues");
       case LITE_TOPIC -> throw Refusal.unsupported("lite topics");
       case PRIORITY -> throw Refusal.unsupported("priority messages");
       default -> {}

@@ -29,6 +29,11 @@ public final class Names {
     return problem("group", group, GROUP_LENGTH_MAX);
   }
 
+  /** Why the producer group's name is illegal, if it is. No topic is named after it. */
+  public static Optional<String> producerGroupProblem(String group) {
+    return problem("producer group", group, GROUP_TOPIC_LENGTH_MAX);
+  }
+
   private static Optional<String> problem(String kind, String name, int lengthMax) {
     if (name.length() > lengthMax) {
       return Optional.of(

@@ -21,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +34,10 @@ import org.slf4j.LoggerFactory;
 public final class Connection implements Executor {
   private static final Logger log = LoggerFactory.getLogger(Connection.class);
 
+  /** Bounds what is on its way to the event loop, which the channel's writability does not see. */
+  private static final int OFFERED_BYTES_MAX = 1 << 20;
+
+  private final AtomicLong offeredBytes = new AtomicLong();
   private final Channel channel;
   private final InetSocketAddress peer;
   private final FrameWriter frames;
@@ -121,6 +126,21 @@ public final class Connection implements Executor {
             send(request);
           }
         });
+  }
+
+  /** Sends a one-way request, for any thread. False if the peer is behind, and nothing was sent. */
+  public boolean offer(Command request) {
+    if (!channel.isWritable() || offeredBytes.get() > OFFERED_BYTES_MAX) {
+      return false;
+    }
+    offeredBytes.addAndGet(request.body().length);
+    execute(
+        () -> {
+          frames().beginRequest(request.code(), nextOpaque++, true);
+          send(request);
+          offeredBytes.addAndGet(-request.body().length);
+        });
+    return true;
   }
 
   public void reply(Caller caller, Command response) {
