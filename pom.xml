@@ -22,6 +22,7 @@
     <module>store-file</module>
     <module>store-rocksdb</module>
     <module>timer</module>
+    <module>transaction</module>
     <module>namesrv</module>
     <module>broker</module>
     <module>cli</module>

@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.basaltmq</groupId>
-      <artifactId>basaltmq-timer</artifactId>
+      <artifactId>basaltmq-transaction</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

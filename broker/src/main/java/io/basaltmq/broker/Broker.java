@@ -16,7 +16,10 @@ import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.pending.ProducerChecks;
 import io.basaltmq.broker.pending.TimerRequests;
+import io.basaltmq.broker.pending.TransactionRequests;
+import io.basaltmq.broker.pending.VerdictHandler;
 import io.basaltmq.broker.pull.OffsetRequests;
 import io.basaltmq.broker.pull.PullHandler;
 import io.basaltmq.broker.registration.Registrar;
@@ -38,6 +41,7 @@ import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.timer.Timers;
+import io.basaltmq.transaction.Transactions;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.time.Clock;
@@ -109,6 +113,19 @@ public final class Broker implements AutoCloseable {
     var topics = new Topics(store.queues(), metadataLog);
     var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
     opened.push(timers.service()).load();
+    var producers = new Producers(ticker);
+    var transactions =
+        new Transactions(
+            storage.transactions(),
+            store,
+            new Transactions.Surroundings(
+                topics::destination,
+                new ProducerChecks(producers, config.get(BrokerKeys.BROKER_NAME)),
+                () -> Settings.checks(config),
+                timers.newDelays(() -> Settings.delays(config).withoutLimits()),
+                clock,
+                ticker));
+    opened.push(transactions.service()).load();
     store.start(
         failure -> {
           storeFailed.completeExceptionally(failure);
@@ -127,6 +144,7 @@ public final class Broker implements AutoCloseable {
     opened.push(WorkerThread.start("offset-saver", offsets, new Signal(), onFatal));
 
     timers.service().start(onFatal);
+    transactions.service().start(onFatal);
 
     var creating = opened.push(new BlockingPool("create", 1));
     var admin = opened.push(new BlockingPool("admin", 4));
@@ -136,7 +154,6 @@ public final class Broker implements AutoCloseable {
         new AutoCreation(topics, groups, config.live(BrokerKeys.AUTO_CREATE_GROUPS), creating);
     var consumers =
         new Consumers(group -> Settings.wantsNotices(config, groups.find(group)), ticker);
-    var producers = new Producers(ticker);
     var locks = new QueueLocks(ticker);
     loops.every(
         HOUSEKEEPING_PERIOD,
@@ -166,7 +183,8 @@ public final class Broker implements AutoCloseable {
             topics,
             creation,
             new DeadLetters(topics, groups, creation, locks),
-            () -> timers.newDelays(() -> Settings.delays(config)));
+            () -> timers.newDelays(() -> Settings.delays(config)),
+            transactions::newHalves);
     SendHandler.addTo(routes, sending, targets);
     new SendBackRequests(sending, targets, groups, lookup).addTo(routes, disk);
     new TimerRequests(
@@ -176,6 +194,8 @@ public final class Broker implements AutoCloseable {
             config.get(BrokerKeys.BROKER_NAME),
             config.live(BrokerKeys.RECALL))
         .addTo(routes, disk);
+    new VerdictHandler(transactions).addTo(routes);
+    new TransactionRequests(transactions, store, clock).addTo(routes, disk);
     PullHandler.addTo(routes, sources, Settings.pull(config));
     new OffsetRequests(sources, lookup, Settings.recentLogBytes(config)).addTo(routes, disk);
     new ClientRequests(consumers, producers, locks, topics, groups, creation).addTo(routes);

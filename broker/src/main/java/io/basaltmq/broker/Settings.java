@@ -15,6 +15,7 @@ import io.basaltmq.remoting.route.BrokerIdentity;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.timer.DelayRules;
+import io.basaltmq.transaction.CheckRules;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -74,7 +75,15 @@ final class Settings {
         config.get(BrokerKeys.TRACE_ON),
         config.live(BrokerKeys.MESSAGE_BYTES_MAX),
         config.live(BrokerKeys.PERMISSION),
+        config.live(BrokerKeys.REJECT_TRANSACTIONS),
         clock);
+  }
+
+  static CheckRules checks(Config config) {
+    return new CheckRules(
+        config.get(BrokerKeys.TRANSACTION_TIMEOUT),
+        config.get(BrokerKeys.CHECK_INTERVAL),
+        config.get(BrokerKeys.CHECKS_MAX));
   }
 
   static DelayRules delays(Config config) {

@@ -18,6 +18,8 @@ import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import io.basaltmq.store.rocksdb.queue.RocksQueueIndex;
 import io.basaltmq.timer.TimerMessageRocksDBStore;
 import io.basaltmq.timer.TimerView;
+import io.basaltmq.transaction.TransactionView;
+import io.basaltmq.transaction.TransactionalMessageRocksDBService;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -27,7 +29,11 @@ import java.util.stream.Stream;
 
 /** The store's files and databases, opened in order, and running. */
 record Storage(
-    MessageStore messages, MetadataStore metadata, Optional<KeyLookup> keys, TimerView timers) {
+    MessageStore messages,
+    MetadataStore metadata,
+    Optional<KeyLookup> keys,
+    TimerView timers,
+    TransactionView transactions) {
   private static final int TAIL_ENTRIES_MAX = 1 << 20;
 
   /** Recovers the store. What must be closed goes on the stack. */
@@ -52,7 +58,13 @@ record Storage(
         new TimerView(
             opened.push(
                 TimerMessageRocksDBStore.open(rocks, directory.indexes().resolve("timers"))));
-    List<View> views = Stream.<View>concat(keys.stream(), Stream.of(timers, metadata)).toList();
+    var transactions =
+        new TransactionView(
+            opened.push(
+                TransactionalMessageRocksDBService.open(
+                    rocks, directory.indexes().resolve("transactions"))));
+    List<View> views =
+        Stream.<View>concat(keys.stream(), Stream.of(timers, transactions, metadata)).toList();
     var settings =
         new StoreSettings(
             config.get(BrokerKeys.SEGMENT_BYTES),
@@ -66,6 +78,10 @@ record Storage(
     MessageStore messages =
         opened.push(MessageStore.open(directory, settings, queues, views, progress));
     return new Storage(
-        messages, metadata, keys.map(index -> new KeyLookup(messages.log(), index)), timers);
+        messages,
+        metadata,
+        keys.map(index -> new KeyLookup(messages.log(), index)),
+        timers,
+        transactions);
   }
 }

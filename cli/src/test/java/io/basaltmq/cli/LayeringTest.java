@@ -18,12 +18,14 @@ class LayeringTest {
   private static final String STORE_FILE = "io.basaltmq.store.file..";
   private static final String STORE_ROCKSDB = "io.basaltmq.store.rocksdb..";
   private static final String TIMER = "io.basaltmq.timer..";
+  private static final String TRANSACTION = "io.basaltmq.transaction..";
   private static final String NAMESRV = "io.basaltmq.namesrv..";
   private static final String BROKER = "io.basaltmq.broker..";
   private static final String CLI = "io.basaltmq.cli..";
 
   private static final List<String> ORDER =
-      List.of(COMMON, REMOTING, STORE_FILE, STORE_ROCKSDB, TIMER, NAMESRV, BROKER, CLI);
+      List.of(
+          COMMON, REMOTING, STORE_FILE, STORE_ROCKSDB, TIMER, TRANSACTION, NAMESRV, BROKER, CLI);
 
   private static final JavaClasses SHIPPED =
       new ClassFileImporter()
@@ -58,6 +60,7 @@ class LayeringTest {
     forbid(STORE_FILE, REMOTING, "io.netty..");
     forbid(STORE_ROCKSDB, REMOTING, "io.netty..");
     forbid(TIMER, REMOTING, "io.netty..");
+    forbid(TRANSACTION, REMOTING, "io.netty..");
   }
 
   @Test

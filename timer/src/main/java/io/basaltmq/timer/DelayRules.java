@@ -10,4 +10,11 @@ import java.util.List;
  * @param longest the limit on a delay that is not by level
  * @param timersAllowed whether there may be delays other than by level
  */
-public record DelayRules(List<Duration> levels, Duration longest, boolean timersAllowed) {}
+public record DelayRules(List<Duration> levels, Duration longest, boolean timersAllowed) {
+  private static final Duration NO_LIMIT = Duration.ofMillis(Long.MAX_VALUE / 4);
+
+  /** For a delay that was admitted earlier, perhaps under other limits. */
+  public DelayRules withoutLimits() {
+    return new DelayRules(levels, NO_LIMIT, true);
+  }
+}

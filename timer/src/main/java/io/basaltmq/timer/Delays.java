@@ -34,15 +34,12 @@ public final class Delays {
           Property.REAL_TOPIC,
           Property.REAL_QUEUE_ID);
 
-  private static final Set<Property> REWRITTEN_BY_LEVEL =
+  private static final Set<Property> ASKING =
       Sets.immutableEnumSet(
-          Sets.union(
-              REWRITTEN,
-              Set.of(
-                  Property.DELAY_LEVEL,
-                  Property.DELAY_SECONDS,
-                  Property.DELAY_MILLIS,
-                  Property.DELIVER_AT)));
+          Property.DELAY_LEVEL, Property.DELAY_SECONDS, Property.DELAY_MILLIS, Property.DELIVER_AT);
+
+  private static final Set<Property> REWRITTEN_BY_LEVEL =
+      Sets.immutableEnumSet(Sets.union(REWRITTEN, ASKING));
 
   private final Supplier<DelayRules> rules;
   private final InstantSource clock;
@@ -88,6 +85,21 @@ public final class Delays {
       lastDueAt = dueAt;
     }
     return dueAt;
+  }
+
+  /** Like {@link #apply}, and quicker for a message that says nothing of a delay. */
+  public long applyIfMentioned(Envelope envelope, ByteSink properties) {
+    for (PropertyCursor pair = over(properties); pair.next(); ) {
+      if (ASKING.contains(pair.property())) {
+        return apply(envelope, properties);
+      }
+    }
+    return NOT_DELAYED;
+  }
+
+  /** Throws what {@link #apply} would, for a message whose delay begins later. */
+  public void check(ByteSink properties) {
+    var unused = dueAt(properties, clock.millis(), rules.get());
   }
 
   private long dueAt(ByteSink properties, long now, DelayRules allowed) {

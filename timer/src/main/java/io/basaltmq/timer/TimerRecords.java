@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.common.message.PropertyCursor;
+import io.basaltmq.common.message.RepeatedText;
 import io.basaltmq.store.file.view.Marker;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -18,8 +19,7 @@ final class TimerRecords {
   /** Few enough that the marker fits the smallest segment. */
   static final int KEYS_PER_MARKER = 128;
 
-  private String topic = "";
-  private byte[] topicBytes = new byte[0];
+  private final RepeatedText topic = new RepeatedText();
 
   /** The timer of a record that sets or carries one. */
   Timer pendingIn(MessageRecord record) {
@@ -32,7 +32,7 @@ final class TimerRecords {
       switch (pair.property()) {
         case DUE_AT -> dueAt = pair.longValue();
         case TIMER_LEVEL -> byLevel = true;
-        case REAL_TOPIC -> noteTopic(pair);
+        case REAL_TOPIC -> topic.read(pair);
         case UNIQUE_KEY -> {
           keyAt = pair.valueAt();
           keyEnd = pair.valueEnd();
@@ -41,16 +41,9 @@ final class TimerRecords {
       }
     }
     long id = record.link().setsTimer() ? record.logOffset() : record.linkedId();
-    int hash = byLevel ? Timer.NO_HANDLE : Timer.hashOfHandle(topic, pair.text(), keyAt, keyEnd);
-    return new Timer(new TimerKey(dueAt, id), record.logOffset(), topic, hash);
-  }
-
-  /** Timers in a row mostly share a topic, and so its string. */
-  private void noteTopic(PropertyCursor pair) {
-    if (!pair.valueEquals(topicBytes)) {
-      topic = pair.value();
-      topicBytes = topic.getBytes(UTF_8);
-    }
+    int hash =
+        byLevel ? Timer.NO_HANDLE : Timer.hashOfHandle(topic.text(), pair.text(), keyAt, keyEnd);
+    return new Timer(new TimerKey(dueAt, id), record.logOffset(), topic.text(), hash);
   }
 
   /** The timer that a delivery settles. */

@@ -272,6 +272,37 @@ public final class BrokerKeys {
   public static final Key<Boolean> RECALL =
       key("recallMessageEnable", BOOLEAN, "true", "Whether producers may recall their timers.");
 
+  // Transactions.
+
+  public static final Key<Boolean> REJECT_TRANSACTIONS =
+      important(
+          Key.of(
+              "rejectTransactionMessage",
+              BOOLEAN,
+              "false",
+              "Whether new transactions are refused. Open ones go on either way."));
+  public static final Key<Duration> TRANSACTION_TIMEOUT =
+      important(
+          Key.of(
+              "transactionTimeOut",
+              duration(MILLISECONDS, 0),
+              "6000",
+              "How long a transaction is open before its producer group is first asked about it."));
+  public static final Key<Duration> CHECK_INTERVAL =
+      important(
+          Key.of(
+              "transactionCheckInterval",
+              duration(MILLISECONDS, 1),
+              "30000",
+              "How long after one check the next is sent."));
+  public static final Key<Integer> CHECKS_MAX =
+      important(
+          Key.of(
+              "transactionCheckMax",
+              atLeast(0),
+              "15",
+              "After this many checks without a verdict, the message goes to `TRANS_CHECK_MAX_TIME_TOPIC`."));
+
   // The store.
 
   public static final Key<Path> STORE_ROOT =

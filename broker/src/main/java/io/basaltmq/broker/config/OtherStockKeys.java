@@ -35,7 +35,6 @@ final class OtherStockKeys {
           whenOn("enablePropertyFilter", "SQL92 filters"),
           unless("defaultMessageRequestMode", "PULL", "pop consumption"),
           unless("metricsExporterType", "DISABLE", "metrics"),
-          whenOn("transRocksDBEnable", "transactions"),
           whenOn("fetchNamesrvAddrByAddressServer", "an address server"),
           whenOn("fetchNameSrvAddrByDnsLookup", "discovery of name servers by DNS"),
           whenSet("messageStorePlugIn", "store plug-ins"),

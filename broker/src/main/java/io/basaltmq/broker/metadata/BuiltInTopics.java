@@ -5,6 +5,7 @@ import io.basaltmq.common.config.Config;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.transaction.Transactions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +23,7 @@ public final class BuiltInTopics {
           "RMQ_SYS_TRANS_OP_HALF_TOPIC",
           "RMQ_SYS_ROCKSDB_TRANS_HALF_TOPIC",
           "RMQ_SYS_ROCKSDB_TRANS_OP_HALF_TOPIC",
-          "TRANS_CHECK_MAX_TIME_TOPIC");
+          Transactions.PARKED_TOPIC);
 
   private BuiltInTopics() {}
 
@@ -30,6 +31,7 @@ public final class BuiltInTopics {
     String cluster = config.get(BrokerKeys.CLUSTER_NAME);
     List<TopicConfig> topics = new ArrayList<>();
     topics.add(TopicConfig.of(SELF_TEST, 1, Permission.READ_WRITE));
+    topics.add(TopicConfig.of(Transactions.PARKED_TOPIC, 1, Permission.READ_WRITE));
     topics.add(TopicConfig.of("BenchmarkTest", 1024, Permission.READ_WRITE));
     topics.add(TopicConfig.of(cluster + "_REPLY_TOPIC", 1, Permission.READ_WRITE));
     topics.add(template(cluster, 16, config.get(BrokerKeys.CLUSTER_TOPIC)));

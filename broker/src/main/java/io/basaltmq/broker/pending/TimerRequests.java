@@ -2,7 +2,6 @@ package io.basaltmq.broker.pending;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.broker.metadata.Topics;
@@ -33,9 +32,6 @@ public final class TimerRequests {
   private record Recall(String topic, String recallHandle) {}
 
   private record Recalled(String msgId) {}
-
-  private static final int PAGE_MAX = 1000;
-  private static final int KEYS_SHOWN_MAX = 200;
 
   private final Timers timers;
   private final MessageStore store;
@@ -114,9 +110,7 @@ public final class TimerRequests {
   }
 
   private Command list(TimerAdmin.Query query) throws IOException {
-    if (query.limit() < 1) {
-      throw Refusal.invalid("limit is %d, and must be at least 1", query.limit());
-    }
+
     TimerKey from =
         query.page() != null
             ? parse(query.page())
@@ -127,7 +121,7 @@ public final class TimerRequests {
             from,
             to,
             topic -> query.topic() == null || topic.equals(query.topic()),
-            Math.min(query.limit(), PAGE_MAX));
+            Listings.pageSize(query.limit()));
     List<TimerAdmin.Entry> entries;
     try (LogReader log = store.log().reader()) {
       entries =
@@ -144,12 +138,8 @@ public final class TimerRequests {
         timer.key().toString(),
         timer.key().dueAt(),
         timer.topic(),
-        excerpt(record, Property.UNIQUE_KEY),
-        excerpt(record, Property.KEYS));
-  }
-
-  private static String excerpt(@Nullable MessageRecord record, Property property) {
-    return record == null ? "" : Ascii.truncate(record.property(property), KEYS_SHOWN_MAX, "...");
+        Listings.excerpt(record, Property.UNIQUE_KEY),
+        Listings.excerpt(record, Property.KEYS));
   }
 
   private Command show(TimerKey key) throws IOException {

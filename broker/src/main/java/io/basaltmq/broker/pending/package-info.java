@@ -1,6 +1,7 @@
 /**
- * The requests about messages that are stored but not visible yet: producers' recalls, and the
- * operator's view of timers. The verdicts themselves are made in the {@code timer} module.
+ * The requests about messages that are stored but not visible yet: producers' recalls and verdicts,
+ * the checks that they are sent, and the operator's view of timers and transactions. The decisions
+ * themselves are made in the {@code timer} and {@code transaction} modules.
  */
 @NullMarked
 package io.basaltmq.broker.pending;

@@ -4,14 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
+import io.basaltmq.common.message.Names;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.common.message.PropertyCursor;
 import io.basaltmq.common.message.RecordEncoder;
+import io.basaltmq.common.message.RepeatedText;
 import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
 import io.basaltmq.timer.Delays;
+import io.basaltmq.transaction.Halves;
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Turns the messages of sends into records, or refuses them. For one thread. */
 final class MessageEncoder {
@@ -34,33 +40,80 @@ final class MessageEncoder {
 
   private final UniqueKeys uniqueKeys;
   private final Delays delays;
+  private final Halves halves;
+  private final Supplier<Boolean> rejectsTransactions;
+  private final RepeatedText producerGroup = new RepeatedText();
+  private String checkedGroup = "";
   private final ByteSink stored = new ByteSink(512);
   private final ByteSink uniqueKey = new ByteSink(64);
   private final ByteSink batchText = new ByteSink(512);
   private final PropertyCursor batchCursor = new PropertyCursor();
   private int tagHash;
   private boolean mentionsDelay;
+  private boolean transactional;
+  private boolean namesGroup;
   private long dueAt;
 
-  MessageEncoder(SendSettings settings, Delays delays) {
+  MessageEncoder(SendSettings settings, Delays delays, Halves halves) {
     this.records = new RecordEncoder(settings.storeHost());
     Property.CLUSTER.write(settings.clusterName().getBytes(UTF_8), origin);
     Property.REGION.write(settings.region().getBytes(UTF_8), origin);
     Property.TRACE_ON.write(String.valueOf(settings.traceOn()).getBytes(UTF_8), origin);
     this.uniqueKeys = new UniqueKeys(settings.clock());
     this.delays = delays;
+    this.halves = halves;
+    this.rejectsTransactions = settings.rejectsTransactions();
   }
 
   /** Adds the message's record to the batch, and returns the queue that the record goes to. */
   LiveQueue encodeOne(
       Envelope envelope, PropertyCursor properties, ByteBuffer body, Route route, AppendBatch out) {
     admit(properties, route);
-    if (mentionsDelay && !route.isDeadLetter()) {
+    LiveQueue queue = route.queue();
+    // A committed message that a consumer gives back is still marked, but opens no transaction.
+    if (transactional && !route.isReturned()) {
+      makeHalf(envelope);
+      queue = halves.halfQueue();
+    } else if (mentionsDelay && !route.isDeadLetter()) {
       dueAt = SendRefusals.applyDelay(delays, envelope, stored);
+      queue = dueAt == Delays.NOT_DELAYED ? queue : delays.timerQueue();
     }
     records.encode(envelope, body, 0, body.limit(), stored, out.records());
     out.endRecord(tagHash);
-    return dueAt == Delays.NOT_DELAYED ? route.queue() : delays.timerQueue();
+    return queue;
+  }
+
+  /** Whether what was encoded last says that it is transactional. */
+  boolean wasTransactional() {
+    return transactional;
+  }
+
+  private void makeHalf(Envelope envelope) {
+    if (rejectsTransactions.get()) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION, "transactions are refused: rejectTransactionMessage is true");
+    }
+    if (mentionsDelay) {
+      SendRefusals.checkDelay(delays, stored);
+    }
+    if (!halves.apply(envelope, stored, legalGroup().getBytes(UTF_8), uniqueKey.toArray())) {
+      throw SendRefusals.illegal("the properties leave no room for those of a transaction");
+    }
+  }
+
+  private String legalGroup() {
+    if (!namesGroup) {
+      throw SendRefusals.illegal(
+          "a transactional message needs the property PGROUP, its producer group");
+    }
+    if (!producerGroup.text().equals(checkedGroup)) {
+      Optional<String> problem = Names.producerGroupProblem(producerGroup.text());
+      if (problem.isPresent()) {
+        throw SendRefusals.illegal("%s", problem.get());
+      }
+      checkedGroup = producerGroup.text();
+    }
+    return checkedGroup;
   }
 
   /**
@@ -111,6 +164,9 @@ final class MessageEncoder {
 
   private void admitInBatch(PropertyCursor properties, Envelope envelope, Route route) {
     admit(properties, route);
+    if (transactional) {
+      throw SendRefusals.illegal("a batch cannot be transactional");
+    }
     if (mentionsDelay && SendRefusals.applyDelay(delays, envelope, stored) != Delays.NOT_DELAYED) {
       throw SendRefusals.illegal("a batch cannot be delayed");
     }
@@ -121,6 +177,8 @@ final class MessageEncoder {
     uniqueKey.truncate(0);
     tagHash = 0;
     mentionsDelay = false;
+    transactional = false;
+    namesGroup = false;
     dueAt = Delays.NOT_DELAYED;
     while (pair.next()) {
       if (noteAndKeep(pair, route)) {
@@ -157,10 +215,10 @@ final class MessageEncoder {
       }
       case DELAY_SECONDS, DELAY_MILLIS, DELIVER_AT -> mentionsDelay = true;
       case TIMER_DELETION -> throw Refusal.unsupported("deleting a timer by a message; recall it");
-      case TRANSACTIONAL -> {
-        if (Boolean.parseBoolean(pair.value())) {
-          throw Refusal.unsupported("transactions");
-        }
+      case TRANSACTIONAL -> transactional = Boolean.parseBoolean(pair.value());
+      case PRODUCER_GROUP -> {
+        namesGroup = true;
+        producerGroup.read(pair);
       }
       case LIGHT_QUEUES -> throw Refusal.unsupported("light message queues");
       case LITE_TOPIC -> throw Refusal.unsupported("lite topics");

@@ -22,6 +22,7 @@ import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
 import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.timer.Delays;
+import io.basaltmq.transaction.Halves;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +32,15 @@ public final class SendHandler implements FrameHandler {
   /**
    * What sends go to.
    *
-   * @param delays makes a new one for each thread that asks
+   * @param delays makes a new one for each thread that asks, as {@code halves} does
    */
   public record Targets(
       MessageStore store,
       Topics topics,
       AutoCreation creation,
       DeadLetters deadLetters,
-      Supplier<Delays> delays) {}
+      Supplier<Delays> delays,
+      Supplier<Halves> halves) {}
 
   /** Past this, what has been gathered goes to the writer while the rest of the read is encoded. */
   private static final int GATHERED_BYTES_MAX = 128 << 10;
@@ -55,6 +57,7 @@ public final class SendHandler implements FrameHandler {
   private final Targets targets;
   private final Envelope envelope;
   private final int pieceBytesMax;
+  private boolean flaggedAsHalf;
   private @Nullable Topic lastTopic;
   private @Nullable PendingSends pending;
 
@@ -72,7 +75,10 @@ public final class SendHandler implements FrameHandler {
   public static void addTo(Routes routes, SendSettings settings, Targets targets) {
     ThreadLocal<SendWorkspace> workspaces =
         ThreadLocal.withInitial(
-            () -> new SendWorkspace(settings, new MessageEncoder(settings, targets.delays.get())));
+            () ->
+                new SendWorkspace(
+                    settings,
+                    new MessageEncoder(settings, targets.delays.get(), targets.halves.get())));
     routes.inPlace(
         connection -> new SendHandler(connection, workspaces.get(), settings, targets),
         RequestCode.SEND,
@@ -191,9 +197,8 @@ public final class SendHandler implements FrameHandler {
 
   private void fillEnvelope(Frame request, SendFields fields, Route route) {
     int sysFlag = request.intValue(fields.sysFlag());
-    if ((sysFlag & SysFlag.UNCOMMITTED) != 0) {
-      throw Refusal.unsupported("transactions");
-    }
+    flaggedAsHalf = (sysFlag & SysFlag.UNCOMMITTED) != 0;
+    sysFlag &= ~SysFlag.ROLLED_BACK;
     if ((sysFlag & SysFlag.INNER_BATCH) != 0) {
       throw Refusal.unsupported("batches that are stored as one message");
     }
@@ -224,6 +229,10 @@ public final class SendHandler implements FrameHandler {
       workspace.encoder.encodeBatch(envelope, properties, body, route, batch, pieceBytesMax);
     } else {
       queue = workspace.encoder.encodeOne(envelope, properties, body, route, batch);
+    }
+    if (flaggedAsHalf && !workspace.encoder.wasTransactional()) {
+      throw SendRefusals.illegal(
+          "sysFlag says that the message is uncommitted, but it lacks TRAN_MSG=true");
     }
     SendRefusals.checkFits(batch, pieceBytesMax);
     return queue;

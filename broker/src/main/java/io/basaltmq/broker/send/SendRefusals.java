@@ -49,8 +49,20 @@ final class SendRefusals {
     try {
       return delays.apply(envelope, properties);
     } catch (IllegalDelayException e) {
-      int code = e.timersForbidden() ? ResponseCode.SYSTEM_ERROR : ResponseCode.MESSAGE_ILLEGAL;
-      throw new Refusal(code, "%s", String.valueOf(e.getMessage()));
+      throw refusal(e);
     }
+  }
+
+  static void checkDelay(Delays delays, ByteSink properties) {
+    try {
+      delays.check(properties);
+    } catch (IllegalDelayException e) {
+      throw refusal(e);
+    }
+  }
+
+  private static Refusal refusal(IllegalDelayException cause) {
+    int code = cause.timersForbidden() ? ResponseCode.SYSTEM_ERROR : ResponseCode.MESSAGE_ILLEGAL;
+    return new Refusal(code, "%s", String.valueOf(cause.getMessage()));
   }
 }

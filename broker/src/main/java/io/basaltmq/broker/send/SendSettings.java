@@ -17,4 +17,5 @@ public record SendSettings(
     boolean traceOn,
     Supplier<Integer> bodyBytesMax,
     Supplier<Integer> brokerPermission,
+    Supplier<Boolean> rejectsTransactions,
     Clock clock) {}

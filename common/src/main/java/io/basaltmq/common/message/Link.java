@@ -13,7 +13,15 @@ public enum Link {
   /** A copy of a pending timer, which replaces the older one. */
   TIMER_CARRY(2),
   /** The delivered message, which is also the proof that its timer is done. */
-  TIMER_DELIVERY(3);
+  TIMER_DELIVERY(3),
+  /** Opens a transaction. It names no id, since that is its own offset. */
+  HALF(4),
+  /** A copy of a half message that restates its transaction: carried, parked or resumed. */
+  HALF_COPY(5),
+  /** The delivered message, which is also the proof that its transaction is done. */
+  COMMIT(6),
+  /** Ends a transaction and sets a timer, whose id is this record's offset. */
+  COMMIT_AS_TIMER(7);
 
   private static final int ID_BITS = 56;
   private static final Link[] ALL = values();
@@ -30,7 +38,7 @@ public enum Link {
   }
 
   public boolean setsTimer() {
-    return this == TIMER;
+    return this == TIMER || this == COMMIT_AS_TIMER;
   }
 
   public static Link kindOf(long field) {

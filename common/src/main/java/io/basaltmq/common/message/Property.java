@@ -34,6 +34,12 @@ public enum Property {
   RETRY_TOPIC("RETRY_TOPIC"),
   ORIGIN_MESSAGE_ID("ORIGIN_MESSAGE_ID"),
   TRANSACTIONAL("TRAN_MSG"),
+  PRODUCER_GROUP("PGROUP"),
+  TRANSACTION_ID("__transactionId__"),
+  CHECK_IMMUNITY("CHECK_IMMUNITY_TIME_IN_SECONDS"),
+  CHECK_TIMES("TRANSACTION_CHECK_TIMES"),
+  /** What has become of a transaction, in a copy of its half message. */
+  TRANSACTION_STATE("__TRANSACTION_STATE"),
   LITE_TOPIC("__LITE_TOPIC"),
   PRIORITY("_SYS_MSG_PRIORITY_"),
   /** Any name that the broker passes on unread. */

@@ -8,6 +8,11 @@ public final class SysFlag {
   /** Set in a half message and in a rollback, but not in a commit. */
   public static final int UNCOMMITTED = 0x4;
 
+  public static final int COMMITTED = 0x8;
+
+  /** Both of the bits that say what a record is to a transaction. */
+  public static final int ROLLED_BACK = UNCOMMITTED | COMMITTED;
+
   static final int BORN_HOST_IPV6 = 0x10;
   static final int STORE_HOST_IPV6 = 0x20;
 

@@ -22,7 +22,6 @@ class NotServedIT {
 
   @ParameterizedTest
   @CsvSource({
-    "TRAN_MSG, true",
     "__LITE_TOPIC, lite",
     "_SYS_MSG_PRIORITY_, 1"
   })

@@ -16,7 +16,9 @@ public final class RequestCode {
   public static final int HEARTBEAT = 34;
   public static final int UNREGISTER_CLIENT = 35;
   public static final int SEND_BACK = 36;
+  public static final int END_TRANSACTION = 37;
   public static final int GROUP_MEMBERS = 38;
+  public static final int CHECK_TRANSACTION = 39;
   public static final int GROUP_CHANGED = 40;
   public static final int LOCK_QUEUES = 41;
   public static final int UNLOCK_QUEUES = 42;
@@ -27,6 +29,7 @@ public final class RequestCode {
   public static final int DELETE_TOPIC = 215;
   public static final int SEND_COMPACT = 310;
   public static final int SEND_BATCH = 320;
+  public static final int RESUME_TRANSACTION = 323;
   public static final int GET_TOPIC = 351;
   public static final int LITE_PULL = 361;
   public static final int RECALL = 370;

@@ -2,6 +2,7 @@ package io.basaltmq.store.file.pending;
 
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.Pace;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.Worker;
@@ -46,6 +47,7 @@ public final class Proposer {
   private volatile CountDownLatch done = new CountDownLatch(0);
   private boolean submitted;
   private boolean failed;
+  private long reportedLogOffset;
 
   public Proposer(MessageStore store, Signal owner, Ticker ticker) {
     this.store = store;
@@ -100,6 +102,7 @@ public final class Proposer {
   }
 
   /** Says whether there was anything to submit. */
+  @CanIgnoreReturnValue
   public boolean submit() {
     if (outcomes.isEmpty()) {
       return false;
@@ -110,11 +113,18 @@ public final class Proposer {
     return true;
   }
 
-  /** Waits for the batch on its way, unless the store has stopped working. */
-  public void finish() {
+  /** While an outcome is told of a stored piece: where that lies in the log. */
+  public long reportedLogOffset() {
+    return reportedLogOffset;
+  }
+
+  /** Waits for the batch on its way. False if the store does not take batches any more. */
+  @CanIgnoreReturnValue
+  public boolean finish() {
     if (submitted && Uninterruptibles.awaitUninterruptibly(done, FINISH_PATIENCE)) {
       report();
     }
+    return !submitted && !failed;
   }
 
   private void onDone() {
@@ -133,6 +143,7 @@ public final class Proposer {
             case FAILED -> batch.failure();
           };
       failed |= problem != null;
+      reportedLogOffset = batch.piece(i).logOffset();
       outcomes.get(i).accept(problem);
     }
     sinceFailure.restart();

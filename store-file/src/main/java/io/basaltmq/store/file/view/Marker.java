@@ -37,7 +37,13 @@ public record Marker(Kind kind, String subject, byte[] payload) {
     /** Settles timers of the subject topic undelivered: pairs of int64 due time and int64 id. */
     TIMERS_RECALLED(7),
     /** The same, for timers that can no longer be delivered. */
-    TIMERS_DROPPED(8);
+    TIMERS_DROPPED(8),
+    /** Ends the transaction whose int64 id is the payload. */
+    TRANSACTION_ROLLED_BACK(9),
+    /** The same, for a transaction that can no longer be delivered. */
+    TRANSACTION_DROPPED(10),
+    /** Counts checks that were sent, and says what each of their transactions waits for now. */
+    TRANSACTIONS_CHECKED(11);
 
     private final int code;
 

@@ -1,0 +1,58 @@
+package io.basaltmq.broker.pending;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.basaltmq.broker.client.Producers;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.transaction.CheckChannel;
+import io.basaltmq.transaction.Transaction;
+import java.nio.ByteBuffer;
+
+/** Sends the check of a transaction to a producer of its group. */
+public final class ProducerChecks implements CheckChannel {
+  private record CheckHeader(
+      String topic,
+      long tranStateTableOffset,
+      long commitLogOffset,
+      String msgId,
+      String transactionId,
+      String offsetMsgId,
+      String bname) {}
+
+  private final Producers producers;
+  private final String brokerName;
+
+  public ProducerChecks(Producers producers, String brokerName) {
+    this.producers = producers;
+    this.brokerName = brokerName;
+  }
+
+  @Override
+  public boolean hasProducer(String group) {
+    return producers.groups().contains(group);
+  }
+
+  @Override
+  public boolean ask(Transaction transaction, byte[] message) {
+    MessageRecord record = new MessageRecord().at(ByteBuffer.wrap(message), 0);
+    String uniqueKey = record.property(Property.TRANSACTION_ID);
+    var offsetId = new ByteSink(64);
+    record.storeHost().writeMessageId(transaction.id(), offsetId);
+    var header =
+        new CheckHeader(
+            transaction.topic(),
+            transaction.queueOffset(),
+            transaction.id(),
+            uniqueKey,
+            uniqueKey,
+            new String(offsetId.toArray(), US_ASCII),
+            brokerName);
+    return producers.offer(
+        transaction.group(),
+        Command.of(RequestCode.CHECK_TRANSACTION).withHeader(header).withBody(message));
+  }
+}

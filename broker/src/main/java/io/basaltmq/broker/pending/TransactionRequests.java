@@ -1,0 +1,116 @@
+package io.basaltmq.broker.pending;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.remoting.pending.TransactionAdmin;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.transaction.Order;
+import io.basaltmq.transaction.Transaction;
+import io.basaltmq.transaction.TransactionPage;
+import io.basaltmq.transaction.Transactions;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Lets an operator list, settle, check and resume transactions. */
+public final class TransactionRequests {
+  private record Resume(String msgId) {}
+
+  private static final Pattern OFFSET_ID = Pattern.compile("\\p{XDigit}{16,40}(0\\p{XDigit}{15})");
+
+  private final Transactions transactions;
+  private final MessageStore store;
+  private final InstantSource clock;
+
+  public TransactionRequests(Transactions transactions, MessageStore store, InstantSource clock) {
+    this.transactions = transactions;
+    this.store = store;
+    this.clock = clock;
+  }
+
+  public void addTo(Routes routes, Executor disk) {
+    Executor inPlace = MoreExecutors.directExecutor();
+    Map.of(
+            RequestCode.COMMIT_TRANSACTION, Order.Kind.COMMIT,
+            RequestCode.ROLL_BACK_TRANSACTION, Order.Kind.ROLL_BACK,
+            RequestCode.CHECK_TRANSACTION_NOW, Order.Kind.CHECK)
+        .forEach(
+            (code, kind) ->
+                routes.onDeferred(
+                    code,
+                    inPlace,
+                    (request, peer) ->
+                        submit(kind, request.header(TransactionAdmin.OfTransaction.class).id())));
+    routes.onDeferred(
+        RequestCode.RESUME_TRANSACTION,
+        inPlace,
+        (request, peer) -> resume(request.header(Resume.class).msgId));
+    routes.onBlockingAfter(
+        RequestCode.LIST_TRANSACTIONS,
+        store::catchUpViews,
+        disk,
+        (request, peer) -> list(request.header(TransactionAdmin.Query.class)));
+  }
+
+  private CompletableFuture<Command> resume(String messageId) {
+    Matcher id = OFFSET_ID.matcher(messageId);
+    if (!id.matches()) {
+      throw Refusal.invalid("\"%s\" is not an offset message id", messageId);
+    }
+    return submit(Order.Kind.RESUME, Long.parseLong(id.group(1), 16));
+  }
+
+  /** Nobody will give an operator's order again, so it is synced before the reply. */
+  private CompletableFuture<Command> submit(Order.Kind kind, long id) {
+    var order = new Order(kind, id, null);
+    return transactions
+        .submit(order)
+        .handle((result, failure) -> OrderReplies.to(order, result, failure))
+        .thenCompose(reply -> store.ring().sync().thenApply(synced -> reply));
+  }
+
+  private Command list(TransactionAdmin.Query query) throws IOException {
+    TransactionPage page =
+        transactions.list(
+            Math.max(0, requireNonNullElse(query.page(), 0L)),
+            open ->
+                (query.topic() == null || open.topic().equals(query.topic()))
+                    && (query.group() == null || open.group().equals(query.group())),
+            Listings.pageSize(query.limit()));
+    List<TransactionAdmin.Entry> entries;
+    try (LogReader log = store.log().reader()) {
+      entries =
+          page.transactions().stream()
+              .map(open -> entry(open, log.probe(open.location())))
+              .toList();
+    }
+    Long nextPage = page.nextId().isPresent() ? page.nextId().getAsLong() : null;
+    return Command.success()
+        .withJsonBody(new TransactionAdmin.Listing(entries, nextPage, transactions.openByTopic()));
+  }
+
+  private TransactionAdmin.Entry entry(Transaction open, @Nullable MessageRecord record) {
+    return new TransactionAdmin.Entry(
+        open.id(),
+        open.topic(),
+        open.group(),
+        Math.max(0, clock.millis() - open.openedAt()),
+        open.checks(),
+        Listings.excerpt(record, Property.UNIQUE_KEY),
+        Listings.excerpt(record, Property.KEYS));
+  }
+}

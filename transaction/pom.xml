@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.basaltmq</groupId>
+    <artifactId>basaltmq-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>basaltmq-transaction</artifactId>
+  <description>Transactional messages: a view of the log, and the owner that settles, checks and carries them.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-timer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-store-rocksdb</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

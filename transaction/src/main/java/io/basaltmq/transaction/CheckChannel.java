@@ -1,0 +1,14 @@
+package io.basaltmq.transaction;
+
+/** The way to a group's producers. Neither method may block. */
+public interface CheckChannel {
+  boolean hasProducer(String group);
+
+  /**
+   * Asks one of the group's producers about the transaction.
+   *
+   * @param message its record, as the producer knows it
+   * @return false if none can take it now, and nothing was sent
+   */
+  boolean ask(Transaction transaction, byte[] message);
+}

@@ -1,0 +1,254 @@
+package io.basaltmq.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.basaltmq.common.lifecycle.Service;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.message.Link;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.DamagedLogException;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.pending.CarryRound;
+import io.basaltmq.store.file.pending.Inbox;
+import io.basaltmq.store.file.pending.Proposer;
+import io.basaltmq.store.file.queue.LiveQueue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides the fate of every transaction, on one thread, so that the first verdict is the only one.
+ */
+final class TransactionOwner implements Service.Job {
+  private record Request(Order order, CompletableFuture<Order.Result> result) {}
+
+  private static final int ORDERS_PER_BATCH = 2048;
+  private static final long FORGET_PERIOD_MILLIS = 1000;
+
+  private final TransactionView view;
+  private final MessageStore store;
+  private final Transactions.Surroundings around;
+  private final LiveQueue halfQueue;
+  private final LogReader log;
+  private final Proposer proposer;
+  private final Ledger ledger;
+  private final Moves moves;
+  private final Checker checker;
+
+  private final Inbox<Request> requests;
+  private final Inbox<CarryRound> carries;
+
+  TransactionOwner(
+      TransactionView view, MessageStore store, Transactions.Surroundings around, Signal signal) {
+    this.view = view;
+    this.store = store;
+    this.around = around;
+    halfQueue = store.queues().of(TransactionRecords.HALF_TOPIC).queue(0);
+    log = store.log().reader();
+    proposer = new Proposer(store, signal, around.ticker());
+    ledger = new Ledger(view, halfQueue, log, store.log()::end);
+    moves = new Moves(ledger, proposer, around.destinations(), halfQueue, around.delays());
+    checker =
+        new Checker(
+            view.table(), ledger, moves, proposer, log, around.producers(), around.ticker());
+    requests = new Inbox<>(signal, Request::result);
+    carries = new Inbox<>(signal, CarryRound::result);
+    view.onPlaced(
+        (lane, place) -> {
+          checker.revisit(lane, place);
+          signal.raise();
+        });
+  }
+
+  LiveQueue halfQueue() {
+    return halfQueue;
+  }
+
+  CompletableFuture<Order.Result> submit(Order order) {
+    var request = new Request(order, new CompletableFuture<>());
+    requests.add(request);
+    return request.result;
+  }
+
+  CompletableFuture<?> carryFromBelow(long floor) {
+    var round = new CarryRound(floor);
+    carries.add(round);
+    return round.result();
+  }
+
+  @Override
+  public void load() throws IOException {
+    if (view.checkpoint() != store.log().end()) {
+      throw new IOException("the transactions have not caught up with the commit log");
+    }
+    checker.load();
+  }
+
+  @Override
+  public long runOnce() throws IOException {
+    try (log) {
+      long busyMillis = proposer.collect();
+      if (busyMillis > 0) {
+        return busyMillis;
+      }
+      ledger.forgetApplied();
+      // Carries first: they must not pass over a transaction whose verdict may yet fail.
+      carry();
+      checker.run(around.clock().millis(), around.rules().get());
+      takeOrders();
+      return proposer.submit() ? UNTIL_SIGNALLED : idleMillis();
+    }
+  }
+
+  private long idleMillis() {
+    if (requests.peek() != null || carries.peek() != null) {
+      return AGAIN;
+    }
+    return Math.min(
+        checker.idleMillis(), ledger.remembersAny() ? FORGET_PERIOD_MILLIS : UNTIL_SIGNALLED);
+  }
+
+  private void carry() throws IOException {
+    CarryRound round = carries.peek();
+    if (round != null && view.counts().isEmpty()) {
+      round.result().complete(null);
+    } else if (round != null) {
+      round.advance(halfQueue, log, proposer, this::carryIfLive);
+    }
+  }
+
+  private void carryIfLive(MessageRecord copy, Proposer.Outcome outcome) throws IOException {
+    long location = copy.logOffset();
+    Transaction live = ledger.find(copy.link() == Link.HALF_COPY ? copy.linkedId() : location);
+    if (live != null && live.location() == location) {
+      MessageRecord record = requireNonNull(log.read(location));
+      LiveQueue destination = moves.destinationOf(live, record);
+      if (destination == null) {
+        moves.drop(live, outcome);
+      } else {
+        moves.restate(live, record, destination, outcome);
+      }
+    }
+  }
+
+  private void takeOrders() throws IOException {
+    for (int i = 0; i < ORDERS_PER_BATCH && (i == 0 || !proposer.isFull()); i++) {
+      Request request = requests.peek();
+      if (request == null) {
+        return;
+      }
+      long id = idOf(request.order);
+      if (ledger.isChanging(id)) {
+        return;
+      }
+      requests.poll();
+      Order.Claim claim = request.order.claim();
+      if (claim != null && claim.answersCheck()) {
+        checker.noteAnswer(claim.group(), around.clock().millis());
+      }
+      try {
+        Order.Result immediate = take(request, ledger.find(id));
+        if (immediate != null) {
+          request.result.complete(immediate);
+        }
+      } catch (DamagedLogException damage) {
+        request.result.completeExceptionally(damage);
+      }
+    }
+  }
+
+  /** Whatever id this gives for a resume, only a row that lies at the order's offset counts. */
+  private long idOf(Order order) {
+    MessageRecord parked = order.kind() == Order.Kind.RESUME ? log.probe(order.id()) : null;
+    return parked == null ? order.id() : parked.linkedId();
+  }
+
+  /** Gives the result, or null if that comes with the outcome of a proposal. */
+  private Order.@Nullable Result take(Request request, @Nullable Transaction transaction) {
+    Order order = request.order;
+    MessageRecord record = transaction == null ? null : log.read(transaction.location());
+    if (transaction == null || record == null) {
+      return order.kind() == Order.Kind.RESUME ? Order.Result.NOT_PARKED : Order.Result.NOT_OPEN;
+    }
+    Order.Result mismatch = mismatch(order, transaction, record);
+    if (mismatch != null) {
+      return mismatch;
+    }
+    LiveQueue destination = moves.destinationOf(transaction, record);
+    if (destination == null) {
+      moves.drop(transaction, then(request, Order.Result.TOPIC_DELETED));
+      return null;
+    }
+    switch (order.kind()) {
+      case COMMIT ->
+          moves.commit(transaction, record, destination, then(request, Order.Result.DONE));
+      case ROLL_BACK -> moves.rollBack(transaction, then(request, Order.Result.DONE));
+      case RESUME ->
+          moves.restate(
+              transaction.waiting(Stage.IMMUNE, around.clock().millis(), 0),
+              record,
+              destination,
+              then(request, Order.Result.DONE));
+      case CHECK -> {
+        byte[] message =
+            moves.messageForCheck(transaction, record, destination, transaction.checks());
+        return around.producers().ask(transaction, message)
+            ? Order.Result.DONE
+            : Order.Result.NO_PRODUCER;
+      }
+      case UNKNOWN -> {
+        return Order.Result.DONE;
+      }
+    }
+    return null;
+  }
+
+  private static Order.@Nullable Result mismatch(
+      Order order, Transaction transaction, MessageRecord record) {
+    if (order.kind() == Order.Kind.RESUME
+        && (transaction.isOpen() || transaction.location() != order.id())) {
+      return Order.Result.NOT_PARKED;
+    }
+    Order.Claim claim = order.claim();
+    if (claim == null) {
+      return null;
+    }
+    if (!claim.group().equals(transaction.group())) {
+      return Order.Result.WRONG_GROUP;
+    }
+    boolean same =
+        claim.queueOffset() == transaction.queueOffset()
+            && (claim.names().isEmpty()
+                || claim.names().contains(record.property(Property.TRANSACTION_ID)));
+    return same ? null : Order.Result.WRONG_MESSAGE;
+  }
+
+  private static Proposer.Outcome then(Request request, Order.Result result) {
+    return problem -> {
+      if (problem == null) {
+        request.result.complete(result);
+      } else {
+        request.result.completeExceptionally(new IOException(problem));
+      }
+    };
+  }
+
+  /** Verdicts are mostly one-way, so those that have come are taken rather than refused. */
+  @Override
+  public void finish() {
+    try (log) {
+      while (proposer.finish() && requests.peek() != null) {
+        takeOrders();
+        proposer.submit();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      requests.close();
+      carries.close();
+    }
+  }
+}

@@ -1,0 +1,18 @@
+/**
+ * Makes a message visible when its producer commits, once. {@link io.basaltmq.transaction.Halves}
+ * turns a message into a half message: a record in the internal half topic. {@link
+ * io.basaltmq.transaction.TransactionView} follows the log into a {@link
+ * io.basaltmq.transaction.TransactionTable}, which {@link
+ * io.basaltmq.transaction.TransactionalMessageRocksDBService} keeps. {@link
+ * io.basaltmq.transaction.Transactions} is the face of the "transaction" thread, on which the
+ * {@link io.basaltmq.transaction.TransactionOwner} alone takes verdicts and carries, and its {@link
+ * io.basaltmq.transaction.Checker} asks producers, against the {@link
+ * io.basaltmq.transaction.Ledger}. Knows the log, not the network.
+ *
+ * <p>Invariant: a row exists exactly while the applied log holds a half message and no verdict on
+ * it, except that one which ran out of checks goes when its last record expires.
+ */
+@NullMarked
+package io.basaltmq.transaction;
+
+import org.jspecify.annotations.NullMarked;
