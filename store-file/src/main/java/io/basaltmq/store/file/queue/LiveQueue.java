@@ -6,11 +6,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One queue of one incarnation of a topic. */
 public final class LiveQueue {
+  /** Up to this many waiters are a list, which is cheaper to make. More are a set, to cancel in. */
+  private static final int LISTED_WAITERS_MAX = 16;
+
   private final TopicQueues topic;
   private final int id;
   private volatile long next;
@@ -20,7 +24,7 @@ public final class LiveQueue {
 
   private volatile long tailStart;
   private @Nullable QueueEntries tail;
-  private @Nullable List<Runnable> waiters;
+  private @Nullable Collection<Runnable> waiters;
 
   LiveQueue(TopicQueues topic, int id, long next) {
     this.topic = topic;
@@ -64,7 +68,6 @@ public final class LiveQueue {
       }
     }
     try {
-
       topic.index().read(topic.name(), id, from, countMax, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -86,14 +89,16 @@ public final class LiveQueue {
     }
     if (waiters == null) {
       waiters = new ArrayList<>(2);
+    } else if (waiters.size() == LISTED_WAITERS_MAX && waiters instanceof List) {
+      waiters = new LinkedHashSet<>(waiters);
     }
     waiters.add(waiter);
     return true;
   }
 
   public synchronized void cancel(Runnable waiter) {
-    if (waiters != null) {
-      waiters.remove(waiter);
+    if (waiters != null && waiters.remove(waiter) && waiters.isEmpty()) {
+      waiters = null;
     }
   }
 
