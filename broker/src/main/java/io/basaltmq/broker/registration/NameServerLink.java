@@ -12,7 +12,6 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.route.BrokerIdentity;
-import io.basaltmq.remoting.route.DataVersion;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.RegisterBrokerBody;
 import io.basaltmq.remoting.route.RegisterBrokerHeader;
@@ -21,11 +20,9 @@ import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.RemotingClient;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.HashMap;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -40,33 +37,36 @@ final class NameServerLink implements Worker {
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
-  /** The changes up to a version, and the result of trying to register them. */
-  private record Pending(Set<String> topics, DataVersion version, CompletableFuture<?> tried) {}
+  /** The topics that have changed, and the result of trying to register them. */
+  private record Pending(Set<String> topics, CompletableFuture<?> tried) {}
 
   private final HostAndPort address;
   private final RemotingClient client;
   private final RegistrationSettings settings;
   private final Topics topics;
+  private final TopicLists lists;
   private final Pace fullRegistrations;
   private final Signal signal = new Signal();
   private Pending pending;
   private volatile CompletableFuture<?> lastChangeTried;
   private volatile @Nullable Connection registeredOn;
   private boolean failing;
+  private int registeredPermission;
 
   NameServerLink(
       HostAndPort address,
       RemotingClient client,
       RegistrationSettings settings,
       Topics topics,
-      DataVersion version,
+      InstantSource clock,
       Ticker ticker) {
     this.address = address;
     this.client = client;
     this.settings = settings;
     this.topics = topics;
+    this.lists = new TopicLists(clock);
     this.fullRegistrations = new Pace(ticker);
-    this.pending = new Pending(new HashSet<>(), version, new CompletableFuture<>());
+    this.pending = new Pending(new HashSet<>(), new CompletableFuture<>());
     this.lastChangeTried = pending.tried;
   }
 
@@ -74,12 +74,8 @@ final class NameServerLink implements Worker {
     return signal;
   }
 
-  /**
-   * A name server ignores a version that it knows, so a version travels with all of its changes.
-   */
-  synchronized void changed(String topic, DataVersion version) {
+  synchronized void changed(String topic) {
     pending.topics.add(topic);
-    pending = new Pending(pending.topics, version, pending.tried);
     // Nobody should wait for a name server that is known to be away.
     lastChangeTried = failing ? CompletableFuture.completedFuture(null) : pending.tried;
     signal.raise();
@@ -92,7 +88,7 @@ final class NameServerLink implements Worker {
 
   private synchronized Pending takePending() {
     Pending taken = pending;
-    pending = new Pending(new HashSet<>(), taken.version, new CompletableFuture<>());
+    pending = new Pending(new HashSet<>(), new CompletableFuture<>());
     return taken;
   }
 
@@ -107,7 +103,6 @@ final class NameServerLink implements Worker {
       registeredOn = null;
       client.close();
       noteOutcome(e);
-
       return RETRY_DELAY.toMillis();
     } finally {
       changes.tried.complete(null);
@@ -117,18 +112,29 @@ final class NameServerLink implements Worker {
   private void register(Pending changes) throws IOException {
     Connection connection = client.connection(CONNECT_TIMEOUT);
     boolean known = connection.equals(registeredOn);
-    if (!known
-        || fullRegistrations.isDue(settings.period())
-        || (settings.alwaysAllTopics() && !changes.topics.isEmpty())) {
+    int permission = settings.brokerPermission().get();
+    // After a failure or a restart, nothing says which of its topics are out of date.
+    boolean allNew = !known || permission != registeredPermission;
+    boolean due = allNew || fullRegistrations.isDue(settings.period());
+    if (due) {
       fullRegistrations.restart();
-      send(topics.all(), changes.version);
+    }
+    if (settings.alwaysAllTopics()) {
+      boolean news = allNew || !changes.topics.isEmpty();
+      if (news || due) {
+        sendWhole(configs(topics.all().stream(), permission), news);
+      }
     } else {
-      List<Topic> changed =
-          changes.topics.stream().flatMap(name -> Stream.ofNullable(topics.find(name))).toList();
-      if (!changed.isEmpty()) {
-        send(changed, changes.version);
+      if (!allNew) {
+        Stream<Topic> changed =
+            changes.topics.stream().flatMap(name -> Stream.ofNullable(topics.find(name)));
+        sendParts(configs(changed, permission), true);
+      }
+      if (due) {
+        sendParts(configs(topics.all().stream(), permission), allNew);
       }
     }
+    registeredPermission = permission;
     if (!known) {
       registeredOn = connection;
       // The name server forgets a broker whose connection closes.
@@ -136,18 +142,37 @@ final class NameServerLink implements Worker {
     }
   }
 
-  private void send(Collection<Topic> listed, DataVersion version) throws IOException {
-    int mask = settings.brokerPermission().get();
+  private static List<TopicConfig> configs(Stream<Topic> listed, int mask) {
     boolean masks = (mask & Permission.READ_WRITE) != Permission.READ_WRITE;
-    Map<String, TopicConfig> table = new HashMap<>();
-    for (Topic topic : listed) {
-      TopicConfig config = topic.config();
-      table.put(topic.name(), masks ? config.withPermission(config.perm() & mask) : config);
+    return listed
+        .map(Topic::config)
+        .map(config -> masks ? config.withPermission(config.perm() & mask) : config)
+        .toList();
+  }
+
+  private void sendParts(List<TopicConfig> configs, boolean news) throws IOException {
+    for (RegisterBrokerBody.Topics part : lists.parts(configs, news)) {
+      send(part);
     }
-    byte[] body =
-        WireJson.write(
-            new RegisterBrokerBody(
-                List.of(), new RegisterBrokerBody.Topics(version, table, Map.of())));
+  }
+
+  private void sendWhole(List<TopicConfig> configs, boolean news) throws IOException {
+    RegisterBrokerBody.Topics whole = lists.whole(configs, news);
+    int leftOut = configs.size() - whole.topicConfigTable().size();
+    if (leftOut > 0) {
+      log.error(
+          "{} of {} topics get no route at the name server {}, retry topics first:"
+              + " enableSingleTopicRegister needs all in one frame of 16 MiB. Delete topics, or turn"
+              + " it off along with the name server's deleteTopicWithBrokerRegistration.",
+          leftOut,
+          configs.size(),
+          address);
+    }
+    send(whole);
+  }
+
+  private void send(RegisterBrokerBody.Topics listed) throws IOException {
+    byte[] body = WireJson.write(new RegisterBrokerBody(List.of(), listed));
     BrokerIdentity self = settings.identity();
     var header =
         new RegisterBrokerHeader(

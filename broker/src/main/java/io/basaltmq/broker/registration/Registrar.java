@@ -7,7 +7,6 @@ import com.google.common.net.HostAndPort;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.WorkerThread;
-import io.basaltmq.remoting.route.DataVersion;
 import io.basaltmq.remoting.transport.RemotingClient;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -22,9 +21,7 @@ public final class Registrar implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   private final List<NameServerLink> links;
-  private final InstantSource clock;
   private final CloseStack running = new CloseStack();
-  private long changes;
 
   public Registrar(
       List<HostAndPort> nameServers,
@@ -33,14 +30,12 @@ public final class Registrar implements AutoCloseable {
       Topics topics,
       InstantSource clock,
       Ticker ticker) {
-    this.clock = clock;
-    DataVersion first = new DataVersion(0, 0L, clock.millis());
     this.links =
         nameServers.stream()
             .map(
                 address ->
                     new NameServerLink(
-                        address, clients.apply(address), settings, topics, first, ticker))
+                        address, clients.apply(address), settings, topics, clock, ticker))
             .toList();
   }
 
@@ -53,9 +48,8 @@ public final class Registrar implements AutoCloseable {
     awaitRegistered();
   }
 
-  public synchronized void topicChanged(String name) {
-    var version = new DataVersion(++changes, 0L, clock.millis());
-    links.forEach(link -> link.changed(name, version));
+  public void topicChanged(String name) {
+    links.forEach(link -> link.changed(name));
   }
 
   /** Waits, briefly, until the name servers that can be reached know of every change so far. */
