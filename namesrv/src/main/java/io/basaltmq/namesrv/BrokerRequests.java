@@ -1,6 +1,7 @@
 package io.basaltmq.namesrv;
 
 import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.route.BrokerIdentity;
 import io.basaltmq.remoting.route.DataVersion;
@@ -43,6 +44,7 @@ final class BrokerRequests {
 
   /** Changes go to one thread: a large body delays no route, and they keep their order. */
   void addTo(Routes routes, Executor changes) {
+    routes.limitBody(Frame.BYTES_MAX, RequestCode.REGISTER_BROKER);
     routes.onBlocking(RequestCode.REGISTER_BROKER, changes, this::register);
     routes.onBlocking(RequestCode.UNREGISTER_BROKER, changes, (request, c) -> unregister(request));
     routes.onBlocking(RequestCode.REGISTER_TOPIC, changes, (request, c) -> putTopic(request));

@@ -59,6 +59,8 @@ public final class LookupRequests {
   }
 
   public void addTo(Routes routes, Executor disk) {
+    routes.reserveReply(
+        REPLY_BYTES_MAX, RequestCode.LOOKUP_BY_KEY, RequestCode.LOOKUP_BY_LOG_OFFSET);
     routes.onBlocking(
         RequestCode.LOOKUP_BY_KEY, disk, (request, peer) -> byKey(request.header(ByKey.class)));
     routes.onBlocking(

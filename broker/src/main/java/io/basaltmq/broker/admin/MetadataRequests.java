@@ -33,6 +33,7 @@ public final class MetadataRequests {
 
   private record OfTopic(String topic) {}
 
+  private static final int GROUP_BYTES_MAX = 16 << 10;
   private static final int PERMISSION_MAX = Permission.READ_WRITE | Permission.INHERIT;
 
   private final Topics topics;
@@ -49,6 +50,7 @@ public final class MetadataRequests {
   }
 
   public void addTo(Routes routes, Executor admin) {
+    routes.limitBody(GROUP_BYTES_MAX, RequestCode.PUT_GROUP);
     routes.on(
         RequestCode.GET_TOPIC, (request, peer) -> getTopic(request.header(OfTopic.class).topic));
     routes.onBlocking(

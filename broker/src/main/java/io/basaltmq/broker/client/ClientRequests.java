@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Frame;
@@ -34,6 +35,12 @@ public final class ClientRequests {
 
   private record FilterCheck(Heartbeat.SubscriptionData subscriptionData) {}
 
+  /** About 8,000 subscriptions or 20,000 queues. These are parsed on the event loop. */
+  private static final int BODY_BYTES_MAX = 2 << 20;
+
+  /** Each may create a group and a topic. */
+  private static final int GROUPS_PER_HEARTBEAT_MAX = 1024;
+
   private final Consumers consumers;
   private final Producers producers;
   private final QueueLocks locks;
@@ -57,7 +64,15 @@ public final class ClientRequests {
   }
 
   public void addTo(Routes routes) {
-    routes.inPlace(connection -> this::heartbeat, RequestCode.HEARTBEAT);
+    routes.limitBody(
+        BODY_BYTES_MAX, RequestCode.HEARTBEAT, RequestCode.LOCK_QUEUES, RequestCode.UNLOCK_QUEUES);
+    routes.inPlace(
+        opened ->
+            (frame, connection) -> {
+              routes.checkBody(frame);
+              heartbeat(frame, connection);
+            },
+        RequestCode.HEARTBEAT);
     routes.on(RequestCode.UNREGISTER_CLIENT, this::unregister);
     routes.on(RequestCode.GROUP_MEMBERS, (request, connection) -> members(request));
     routes.on(RequestCode.LOCK_QUEUES, (request, connection) -> lock(request));
@@ -67,6 +82,11 @@ public final class ClientRequests {
 
   private void heartbeat(Frame frame, Connection connection) {
     Heartbeat beat = frame.toCommand().jsonBody(Heartbeat.class);
+    if (beat.consumerDataSet().size() > GROUPS_PER_HEARTBEAT_MAX) {
+      throw Refusal.invalid(
+          "the heartbeat names %d consumer groups, and may name %d",
+          beat.consumerDataSet().size(), GROUPS_PER_HEARTBEAT_MAX);
+    }
     CompletableFuture<?>[] missing =
         beat.consumerDataSet().stream()
             .flatMap(this::createMissing)
@@ -125,11 +145,17 @@ public final class ClientRequests {
     Locking wanted = request.jsonBody(Locking.class);
     checkQueueIds(wanted);
     List<MessageQueue> locked =
-        wanted.mqSet.stream()
-            .distinct()
-            .filter(queue -> locks.tryLock(wanted.consumerGroup, queue, wanted.clientId))
-            .toList();
+        wanted.mqSet.stream().distinct().filter(queue -> tryLock(wanted, queue)).toList();
     return Command.success().withJsonBody(new Locked(locked));
+  }
+
+  private boolean tryLock(Locking wanted, MessageQueue queue) {
+    Topic topic = topics.find(queue.topic());
+    boolean exists =
+        topic != null
+            && queue.queueId() < topic.queueCount()
+            && groups.find(wanted.consumerGroup) != null;
+    return locks.tryLock(wanted.consumerGroup, queue, wanted.clientId, exists);
   }
 
   private Command unlock(Command request) {

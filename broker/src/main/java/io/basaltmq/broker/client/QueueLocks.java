@@ -3,32 +3,62 @@ package io.basaltmq.broker.client;
 import com.google.common.base.Ticker;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import com.google.common.util.concurrent.RateLimiter;
 import io.basaltmq.remoting.protocol.MessageQueue;
 import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Leases of queues to ordered consumers. A lease outlives its holder's connection, because the
  * holder may still be working on a message.
  */
 public final class QueueLocks {
+  private static final Logger log = LoggerFactory.getLogger(QueueLocks.class);
   private static final Duration LEASE = Duration.ofSeconds(60);
+  private static final int LEASE_BYTES = 384;
 
-  private record Lease(String clientId, long renewedAtNanos) {}
+  private record Lease(String clientId, long renewedAtNanos, int bytes) {}
 
   private final Table<String, MessageQueue, Lease> byGroup = HashBasedTable.create();
+  private final RateLimiter warnings = RateLimiter.create(0.1);
   private final Ticker ticker;
+  private final long bytesMax;
+  private long usedBytes;
 
   public QueueLocks(Ticker ticker) {
-    this.ticker = ticker;
+    this(ticker, Runtime.getRuntime().maxMemory() / 16);
   }
 
-  /** Takes or renews the lease, unless another client holds it. */
-  synchronized boolean tryLock(String group, MessageQueue queue, String clientId) {
+  QueueLocks(Ticker ticker, long bytesMax) {
+    this.ticker = ticker;
+    this.bytesMax = bytesMax;
+  }
+
+  /**
+   * Takes or renews the lease, unless another client holds it or memory is short. A renewal never
+   * lacks memory.
+   *
+   * @param exists whether the group and the queue do. A client may lock before they are created, so
+   *     it gets its lease even if not, but only while most of the memory is free.
+   */
+  synchronized boolean tryLock(String group, MessageQueue queue, String clientId, boolean exists) {
     Lease held = byGroup.get(group, queue);
     if (held != null && !held.clientId.equals(clientId) && !isOver(held)) {
       return false;
     }
-    byGroup.put(group, queue, new Lease(clientId, ticker.read()));
+    int chars =
+        group.length() + queue.brokerName().length() + queue.topic().length() + clientId.length();
+    int bytes = LEASE_BYTES + Character.BYTES * chars;
+    int growth = bytes - (held == null ? 0 : held.bytes);
+    if (growth > 0 && usedBytes + growth > (exists ? bytesMax : bytesMax / 4)) {
+      if (warnings.tryAcquire()) {
+        log.warn("Refusing queue locks: {} leases take the memory for them", byGroup.size());
+      }
+      return false;
+    }
+    usedBytes += growth;
+    byGroup.put(group, queue, new Lease(clientId, ticker.read(), bytes));
     return true;
   }
 
@@ -36,6 +66,7 @@ public final class QueueLocks {
     Lease held = byGroup.get(group, queue);
     if (held != null && held.clientId.equals(clientId)) {
       byGroup.remove(group, queue);
+      usedBytes -= held.bytes;
     }
   }
 
@@ -47,6 +78,7 @@ public final class QueueLocks {
   /** Frees the memory of leases that are over. */
   public synchronized void expire() {
     byGroup.values().removeIf(this::isOver);
+    usedBytes = byGroup.values().stream().mapToLong(Lease::bytes).sum();
   }
 
   private boolean isOver(Lease lease) {

@@ -4,8 +4,10 @@ import com.google.common.collect.Maps;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.WireJson;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A consumer group's settings, under RocketMQ's names. */
 public record GroupConfig(
@@ -16,13 +18,24 @@ public record GroupConfig(
     boolean consumeMessageOrderly,
     int retryQueueNums,
     int retryMaxTimes,
-    Map<String, Object> groupRetryPolicy,
+    RetryPolicy groupRetryPolicy,
     long brokerId,
     long whichBrokerWhenConsumeSlowly,
     boolean notifyConsumerIdsChangedEnable,
     int groupSysFlag,
     int consumeTimeoutMinute,
     Map<String, String> attributes) {
+
+  /** Kept for tools to read back. It has a type so that a group cannot hold arbitrary JSON. */
+  public record RetryPolicy(
+      @Nullable String type,
+      @Nullable Exponential exponentialRetryPolicy,
+      @Nullable Customized customizedRetryPolicy) {}
+
+  public record Exponential(
+      @Nullable Long initial, @Nullable Long max, @Nullable Long multiplier) {}
+
+  public record Customized(@Nullable List<Long> next) {}
 
   public static GroupConfig of(String name) {
     return new GroupConfig(
@@ -33,7 +46,7 @@ public record GroupConfig(
         false,
         1,
         16,
-        Map.of("type", "CUSTOMIZED"),
+        new RetryPolicy("CUSTOMIZED", null, null),
         0,
         1,
         true,
@@ -42,7 +55,10 @@ public record GroupConfig(
         Map.of());
   }
 
-  /** Reads settings in which what is left out has its default. */
+  /**
+   * Reads settings in which what is left out has its default. Bound the JSON first: it is read
+   * whole.
+   */
   public static GroupConfig read(byte[] json) {
     Map<Object, Object> fields = new HashMap<>();
     Map<?, ?> defaults = WireJson.read(WireJson.writeStandard(of("")), Map.class);

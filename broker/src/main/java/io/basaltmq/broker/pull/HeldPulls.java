@@ -11,29 +11,41 @@ import java.util.concurrent.Future;
 
 /** One connection's long polls. They hold no thread, and no reply until the peer can take one. */
 final class HeldPulls {
-  private static final int MEMORY_BYTES_MAX = 16 << 20;
   private static final int PULL_BYTES = 400;
+
+  /** A set keeps its largest table, so one that has held this much is replaced when empty. */
+  private static final int KEPT_SET_BYTES_MAX = 256 * PULL_BYTES;
 
   private final Connection connection;
   private final PullReader reader;
-  private final Set<Held> held = new HashSet<>();
+  private final HeldPullBudget budget;
+  private Set<Held> held = new HashSet<>();
   private int memoryBytes;
+  private boolean grown;
 
-  HeldPulls(Connection connection, PullReader reader) {
+  HeldPulls(Connection connection, PullReader reader, HeldPullBudget budget) {
     this.connection = connection;
     this.reader = reader;
+    this.budget = budget;
     connection.onClose(() -> List.copyOf(held).forEach(Held::release));
   }
 
   /** Answers the pull when a message matches, or when the time is over. */
   void hold(Pull pull, long millis) {
-    if (memoryBytes >= MEMORY_BYTES_MAX) {
+    if (!connection.isOpen()) {
+      return;
+    }
+    if (!budget.tryTake(weight(pull), memoryBytes)) {
       throw new Refusal(
-          ResponseCode.SYSTEM_BUSY, "this connection already has %d pulls waiting", held.size());
+          ResponseCode.SYSTEM_BUSY,
+          "this connection already has %d pulls waiting, and the broker has no room for more",
+          held.size());
     }
-    if (connection.isOpen()) {
-      new Held(pull, millis).awaitMessage();
-    }
+    new Held(pull, millis).awaitMessage();
+  }
+
+  private static int weight(Pull pull) {
+    return PULL_BYTES + pull.filter().memoryBytes();
   }
 
   private final class Held {
@@ -49,7 +61,8 @@ final class HeldPulls {
       this.offset = pull.offset();
       this.timeout = connection.schedule(this::timeOut, millis);
       held.add(this);
-      memoryBytes += weight();
+      memoryBytes += weight(pull);
+      grown |= memoryBytes > KEPT_SET_BYTES_MAX;
     }
 
     void awaitMessage() {
@@ -86,6 +99,11 @@ final class HeldPulls {
           awaitMessage();
           return;
         }
+        if (!connection.hasRoomFor(reader.pickedBytes())) {
+          resuming = true;
+          connection.whenRoomFor(reader.pickedBytes(), this::serve);
+          return;
+        }
         reader.reply(pull, connection);
       } catch (RuntimeException failure) {
         connection.refuse(pull.caller(), failure);
@@ -95,14 +113,15 @@ final class HeldPulls {
 
     void release() {
       if (held.remove(this)) {
-        memoryBytes -= weight();
+        memoryBytes -= weight(pull);
+        budget.giveBack(weight(pull));
         timeout.cancel(false);
         pull.queue().cancel(waiter);
       }
-    }
-
-    private int weight() {
-      return PULL_BYTES + pull.filter().memoryBytes();
+      if (grown && held.isEmpty()) {
+        held = new HashSet<>();
+        grown = false;
+      }
     }
   }
 }

@@ -60,16 +60,18 @@ public final class PullHandler implements FrameHandler {
   private final PullReader reader;
   private final HeldPulls held;
 
-  private PullHandler(Connection connection, Sources sources, PullSettings settings) {
+  private PullHandler(
+      Connection connection, Sources sources, PullSettings settings, HeldPullBudget budget) {
     this.sources = sources;
     this.settings = settings;
     this.reader = new PullReader(sources.log.reader());
-    this.held = new HeldPulls(connection, reader);
+    this.held = new HeldPulls(connection, reader, budget);
   }
 
   public static void addTo(Routes routes, Sources sources, PullSettings settings) {
+    var budget = new HeldPullBudget(Runtime.getRuntime().maxMemory() / 4);
     routes.inPlace(
-        connection -> new PullHandler(connection, sources, settings),
+        connection -> new PullHandler(connection, sources, settings, budget),
         RequestCode.PULL,
         RequestCode.LITE_PULL);
   }
@@ -93,8 +95,11 @@ public final class PullHandler implements FrameHandler {
     }
     if (reader.select(pull, pull.offset()).code == ResponseCode.PULL_NOT_FOUND && holdMillis > 0) {
       held.hold(pull, holdMillis);
-    } else {
+    } else if (connection.hasRoomFor(reader.pickedBytes())) {
       reader.reply(pull, connection);
+    } else {
+      // It waits aside for memory, so that the connection's other requests go on.
+      held.hold(pull, 0);
     }
   }
 

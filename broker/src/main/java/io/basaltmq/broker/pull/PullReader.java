@@ -72,6 +72,10 @@ final class PullReader {
     return next > from ? PullStatus.NO_MATCHED_MESSAGE : PullStatus.MESSAGE_WAS_REMOVING;
   }
 
+  int pickedBytes() {
+    return pickedBytes;
+  }
+
   long nextOffset() {
     return next;
   }

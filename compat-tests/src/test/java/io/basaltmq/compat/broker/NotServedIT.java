@@ -21,10 +21,7 @@ class NotServedIT {
   @RegisterExtension final Rig rig = new Rig();
 
   @ParameterizedTest
-  @CsvSource({
-    "__LITE_TOPIC, lite",
-    "_SYS_MSG_PRIORITY_, 1"
-  })
+  @CsvSource({"__LITE_TOPIC, lite", "INNER_MULTI_DISPATCH, %LMQ%light", "_SYS_MSG_PRIORITY_, 1"})
   void aSendThatAsksForItIsNotStored(String property, String value) {
     MessageQueue queue = rig.queue();
 

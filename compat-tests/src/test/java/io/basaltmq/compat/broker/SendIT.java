@@ -68,6 +68,18 @@ class SendIT {
   }
 
   @Test
+  void aStoredMessageNamesItsRegionAndWhetherItIsTraced() {
+    MessageQueue queue = rig.queue();
+
+    rig.broker().send(queue, "traced", Map.of("mine", "kept"));
+
+    assertThat(rig.broker().read(queue).get(0).getProperties())
+        .containsEntry("MSG_REGION", "DefaultRegion")
+        .containsEntry("TRACE_ON", "true")
+        .containsEntry("mine", "kept");
+  }
+
+  @Test
   void aOneWaySendGetsNoReplyAndCountsThoughItsSenderCloses() {
     MessageQueue queue = rig.queue();
     Wire sender = rig.connect();

@@ -29,6 +29,13 @@ public record Heartbeat(String clientId, String group, String topic, List<String
     return request(Map.of("heartbeatFingerprint", fingerprint, "withoutSub", true), List.of());
   }
 
+  /** One heartbeat for many groups, which subscribe to nothing. */
+  public static Request ofGroups(List<String> groups) {
+    List<?> consumers = groups.stream().map(name -> Map.of("groupName", name)).toList();
+    return Request.of(RequestCode.HEART_BEAT)
+        .body(JSON.toJSONString(Map.of("clientID", "many", "consumerDataSet", consumers)));
+  }
+
   public Request unregister() {
     return Request.of(RequestCode.UNREGISTER_CLIENT)
         .with("clientID", clientId)

@@ -22,6 +22,7 @@ public final class Frame {
   private static final int PREFIX_BYTES = 2 * Integer.BYTES;
   private static final int HEADER_BYTES_MAX = 256 << 10;
   private static final int COMMON_HEADER_BYTES = 1 << 10;
+  private static final int KEPT_HEADER_BYTES_MAX = 4 << 10;
 
   private Header header = new Header(COMMON_HEADER_BYTES);
   private JsonHeaderParser json = new JsonHeaderParser(header);
@@ -70,8 +71,7 @@ public final class Frame {
 
   private void parseHeader(int at, int length, boolean isJson) {
     if (length > header.text.length) {
-      header = new Header(2 * Integer.highestOneBit(length - 1));
-      json = new JsonHeaderParser(header);
+      resizeHeader(2 * Integer.highestOneBit(length - 1));
     }
     header.clear();
     input.getBytes(at, header.text, 0, length);
@@ -80,6 +80,34 @@ public final class Frame {
     } else {
       BinaryHeaderParser.parse(header, length);
     }
+  }
+
+  private void resizeHeader(int capacity) {
+    header = new Header(capacity);
+    json = new JsonHeaderParser(header);
+  }
+
+  /** The size of the frame that {@link #read} found unfinished, or 0 if it is not known yet. */
+  public static int statedSize(ByteBuf bytes) {
+    return bytes.readableBytes() < Integer.BYTES
+        ? 0
+        : Integer.BYTES + bytes.getInt(bytes.readerIndex());
+  }
+
+  /** Ends the frame's validity, and lets go of the memory that a large one needed. */
+  public void forget() {
+    input = Unpooled.EMPTY_BUFFER;
+    if (header.text.length > KEPT_HEADER_BYTES_MAX) {
+      resizeHeader(COMMON_HEADER_BYTES);
+    }
+  }
+
+  int headerCapacity() {
+    return header.text.length;
+  }
+
+  public int bodyLength() {
+    return bodyLength;
   }
 
   /** The whole frame's length, prefix included. */

@@ -27,8 +27,11 @@ public final class FrameWriter {
   /** A remark may quote what a client sent, which must not make the reply large. */
   private static final int REMARK_CHARS_MAX = 1024;
 
+  private static final int FIRST_BYTES = 512;
+  private static final int KEPT_BYTES_MAX = 512 << 10;
+
   private final boolean json;
-  private final ByteSink out = new ByteSink(512);
+  private ByteSink out = new ByteSink(FIRST_BYTES);
   private int frameAt;
   private int fieldsAt;
   private int valueAt;
@@ -43,6 +46,9 @@ public final class FrameWriter {
   }
 
   public void clear() {
+    if (out.array().length > KEPT_BYTES_MAX) {
+      out = new ByteSink(FIRST_BYTES);
+    }
     out.truncate(0);
   }
 

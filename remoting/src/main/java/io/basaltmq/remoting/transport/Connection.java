@@ -5,16 +5,18 @@ import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.StallWatch.Holding;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -37,21 +39,31 @@ public final class Connection implements Executor {
   /** Bounds what is on its way to the event loop, which the channel's writability does not see. */
   private static final int OFFERED_BYTES_MAX = 1 << 20;
 
+  /** One for each event loop, so that an idle connection holds none. */
+  private static final ThreadLocal<Map<HeaderCodec, FrameWriter>> WRITERS =
+      ThreadLocal.withInitial(HashMap::new);
+
   private final AtomicLong offeredBytes = new AtomicLong();
   private final Channel channel;
   private final InetSocketAddress peer;
   private final FrameWriter frames;
+  private final Budgets budgets;
+  private final Outflow outflow;
   private final Intake intake;
   private final Map<Integer, CompletableFuture<Command>> calls = new HashMap<>();
-  private final Queue<Runnable> untilWritable = new ArrayDeque<>();
+  private final Set<Command> owedNotices = new HashSet<>();
   private int nextOpaque;
-  private boolean flushScheduled;
 
-  Connection(Channel channel, InetSocketAddress peer, HeaderCodec codec, Routes routes) {
+  /** Call it on the channel's event loop. */
+  Connection(
+      Channel channel, InetSocketAddress peer, HeaderCodec codec, Routes routes, Budgets budgets) {
     this.channel = channel;
     this.peer = peer;
-    this.frames = new FrameWriter(codec);
-    this.intake = new Intake(channel, this, routes);
+    this.frames = WRITERS.get().computeIfAbsent(codec, FrameWriter::new);
+    this.budgets = budgets;
+    var watch = new StallWatch(this, this::holding);
+    this.outflow = new Outflow(channel, budgets.replies(), this, watch, this::resume);
+    this.intake = new Intake(channel, this, routes, outflow, watch);
     channel.pipeline().addLast(intake);
   }
 
@@ -117,20 +129,29 @@ public final class Connection implements Executor {
     return response.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** Sends a one-way request, unless the peer has stopped reading. */
-  public void tell(Command request) {
+  /**
+   * Sends a one-way request without a body, once the peer has read enough of its replies. Equal
+   * ones that are owed meanwhile go as one.
+   */
+  public void tell(Command notice) {
     execute(
         () -> {
-          if (channel.isWritable()) {
-            frames().beginRequest(request.code(), nextOpaque++, true);
-            send(request);
+          if (owedNotices.add(notice)) {
+            whenWritable(
+                () -> {
+                  owedNotices.remove(notice);
+                  frames().beginRequest(notice.code(), nextOpaque++, true);
+                  send(notice);
+                });
           }
         });
   }
 
   /** Sends a one-way request, for any thread. False if the peer is behind, and nothing was sent. */
   public boolean offer(Command request) {
-    if (!channel.isWritable() || offeredBytes.get() > OFFERED_BYTES_MAX) {
+    if (!channel.isWritable()
+        || offeredBytes.get() > OFFERED_BYTES_MAX
+        || (request.body().length > Budget.SMALL_BYTES && budgets.replies().isSpent())) {
       return false;
     }
     offeredBytes.addAndGet(request.body().length);
@@ -143,10 +164,17 @@ public final class Connection implements Executor {
     return true;
   }
 
+  /** A large response that finds the server's memory for replies spent becomes "busy". */
   public void reply(Caller caller, Command response) {
     if (!caller.oneWay()) {
-      frames().beginResponse(response.code(), caller.opaque(), response.remark());
-      send(response);
+      Command sent =
+          hasRoomFor(response.body().length)
+              ? response
+              : Command.of(
+                  ResponseCode.SYSTEM_BUSY,
+                  "the server is busy: unread replies have taken its memory for large ones");
+      frames().beginResponse(sent.code(), caller.opaque(), sent.remark());
+      send(sent);
     }
   }
 
@@ -155,7 +183,7 @@ public final class Connection implements Executor {
     reply(caller, Failures.toReply(failure));
   }
 
-  /** An empty writer, whose output {@link #sendFrames} sends. */
+  /** An empty writer for {@link #sendFrames}. It is the event loop's, so send before returning. */
   public FrameWriter frames() {
     frames.clear();
     return frames;
@@ -180,15 +208,7 @@ public final class Connection implements Executor {
 
   /** Takes over the buffer. All that is sent in one turn of the event loop leaves in one flush. */
   public void send(ByteBuf wholeFrames) {
-    var unused = channel.write(wholeFrames, channel.voidPromise());
-    if (!flushScheduled) {
-      flushScheduled = true;
-      execute(
-          () -> {
-            flushScheduled = false;
-            channel.flush();
-          });
-    }
+    outflow.send(wholeFrames);
   }
 
   private void send(Command command) {
@@ -201,10 +221,17 @@ public final class Connection implements Executor {
    * closes first.
    */
   public void whenWritable(Runnable task) {
-    if (isOpen()) {
-      untilWritable.add(task);
-      runWhileWritable();
-    }
+    outflow.whenWritable(task);
+  }
+
+  /** Whether the server has the memory for a reply of this size now. A small one always fits. */
+  public boolean hasRoomFor(int replyBytes) {
+    return outflow.hasRoomFor(replyBytes);
+  }
+
+  /** Like {@link #whenWritable}, after a wait for that memory. The task must ask again. */
+  public void whenRoomFor(int replyBytes, Runnable task) {
+    outflow.whenRoomFor(replyBytes, task);
   }
 
   /** Counts memory held for requests that are not answered yet. Past a limit, no more are taken. */
@@ -224,10 +251,30 @@ public final class Connection implements Executor {
     intake.retryAfter(stage);
   }
 
-  void runWhileWritable() {
-    while (channel.isWritable() && !untilWritable.isEmpty()) {
-      untilWritable.remove().run();
+  Budgets budgets() {
+    return budgets;
+  }
+
+  /** Replies with room that was taken from the budget beforehand, and gives that back. */
+  void replyWithin(int takenBytes, Caller caller, Command response) {
+    outflow.spend(takenBytes, () -> reply(caller, response));
+  }
+
+  /** What was put off goes before new requests. */
+  void resume() {
+    outflow.runWhileWritable();
+    intake.dispatch();
+  }
+
+  private Holding holding() {
+    boolean replies = outflow.holdsBudget();
+    boolean requests = intake.holdsBudget();
+    if (!replies && !(requests && channel.config().isAutoRead())) {
+      return requests ? Holding.FOR_US : Holding.NOTHING;
     }
+    return (replies && budgets.replies().isSpent()) || (requests && budgets.requests().isSpent())
+        ? Holding.SCARCE_FOR_PEER
+        : Holding.FOR_PEER;
   }
 
   void complete(Frame response) {
@@ -238,7 +285,7 @@ public final class Connection implements Executor {
   }
 
   void abandonPending() {
-    untilWritable.clear();
+    outflow.abandon();
     List.copyOf(calls.values()).forEach(call -> call.completeExceptionally(closed()));
   }
 

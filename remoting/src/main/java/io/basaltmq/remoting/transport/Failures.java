@@ -36,6 +36,15 @@ final class Failures {
     return Command.of(ResponseCode.SYSTEM_ERROR, cause.toString());
   }
 
+  static void logStalled(Object peer) {
+    if (LOG_RATE.tryAcquire()) {
+      log.warn(
+          "Closing the connection with {}: memory is short, and it has stopped sending its request"
+              + " or reading its replies",
+          peer);
+    }
+  }
+
   static void logClosing(Object peer, Throwable cause) {
     if (cause instanceof IOException) {
       log.debug("The connection with {} failed: {}", peer, cause.toString());

@@ -10,7 +10,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
@@ -30,26 +29,34 @@ final class Intake extends ChannelInboundHandlerAdapter {
   private final Channel channel;
   private final Connection connection;
   private final Routes routes;
+  private final Inflow inflow;
+  private final Outflow outflow;
+  private final StallWatch watch;
   private final Frame frame = new Frame();
   private final IntObjectMap<FrameHandler> handlersByCode = new IntObjectHashMap<>();
   private final Map<Function<Connection, FrameHandler>, FrameHandler> handlers = new HashMap<>();
 
-  private ByteBuf input = Unpooled.EMPTY_BUFFER;
   private long chargedBytes;
   private boolean awaitingRetry;
   private boolean dispatching;
   private boolean finishing;
   private boolean broken;
 
-  Intake(Channel channel, Connection connection, Routes routes) {
+  Intake(Channel channel, Connection connection, Routes routes, Outflow outflow, StallWatch watch) {
     this.channel = channel;
     this.connection = connection;
     this.routes = routes;
+    this.inflow =
+        new Inflow(channel.alloc(), connection.budgets().requests(), connection, this::dispatch);
+    this.outflow = outflow;
+    this.watch = watch;
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
-    input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), input, (ByteBuf) bytes);
+    var read = (ByteBuf) bytes;
+    watch.read(read.readableBytes());
+    inflow.add(read);
     dispatch();
   }
 
@@ -57,11 +64,7 @@ final class Intake extends ChannelInboundHandlerAdapter {
   public void channelWritabilityChanged(ChannelHandlerContext context) {
     if (channel.isWritable()) {
       // Not at once: this may be called from within a write.
-      connection.execute(
-          () -> {
-            connection.runWhileWritable();
-            dispatch();
-          });
+      connection.execute(connection::resume);
     }
   }
 
@@ -103,7 +106,7 @@ final class Intake extends ChannelInboundHandlerAdapter {
             (result, failure) -> {
               awaitingRetry = false;
               if (failure != null) {
-                input.skipBytes(size);
+                inflow.skipFrame(size);
                 connection.refuse(caller, failure);
               }
               dispatch();
@@ -116,22 +119,32 @@ final class Intake extends ChannelInboundHandlerAdapter {
     dispatch();
   }
 
+  boolean holdsBudget() {
+    return inflow.holdsBudget();
+  }
+
   private boolean hasRoom() {
     return !awaitingRetry
         && chargedBytes < CHARGED_BYTES_MAX
-        && (channel.isWritable() || !channel.isOpen());
+        && (outflow.isWritable() || !channel.isOpen());
   }
 
-  private void dispatch() {
+  void dispatch() {
     if (dispatching) {
       return;
     }
     dispatching = true;
+    boolean starved = false;
     try {
-      while (!broken && !finishing && hasRoom() && frame.read(input)) {
+      while (!broken && !finishing && hasRoom()) {
+        if (!frame.read(inflow.bytes())) {
+          starved = true;
+          break;
+        }
         handleFrame();
         if (!awaitingRetry) {
-          input.skipBytes(frame.size());
+          inflow.skipFrame(frame.size());
+          watch.progressed();
         }
       }
     } catch (MalformedFrameException malformed) {
@@ -140,20 +153,25 @@ final class Intake extends ChannelInboundHandlerAdapter {
       handlers.values().forEach(FrameHandler::endOfRun);
       dispatching = false;
     }
-    tidyInput();
-    channel.config().setAutoRead(hasRoom() && !finishing);
+    frame.forget();
+    settleInput(starved);
     if (finishing && chargedBytes == 0) {
       var unused =
           channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
   }
 
-  private void tidyInput() {
-    if (!input.isReadable() || (!channel.isOpen() && hasRoom())) {
-      input.release();
-      input = Unpooled.EMPTY_BUFFER;
-    } else {
-      input.discardSomeReadBytes();
+  /** Reads on only if {@code starved}: every whole frame has been served. */
+  private void settleInput(boolean starved) {
+    if (!channel.isOpen() && hasRoom()) {
+      inflow.discard();
+    } else if (starved) {
+      inflow.expect(Frame.statedSize(inflow.bytes()));
+    }
+    inflow.settle();
+    channel.config().setAutoRead(starved && !inflow.isWaiting());
+    if (inflow.holdsBudget()) {
+      watch.start();
     }
   }
 

@@ -68,7 +68,8 @@ public final class RemotingClient implements AutoCloseable {
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    opened.complete(new Connection(channel, address, codec, new Routes()));
+                    opened.complete(
+                        new Connection(channel, address, codec, new Routes(), Budgets.unlimited()));
                   }
                 })
             .connect(address)

@@ -6,7 +6,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -26,7 +25,6 @@ import java.util.concurrent.TimeUnit;
 public final class RemotingServer implements AutoCloseable {
   private static final WriteBufferWaterMark UNREAD_REPLY_BYTES =
       new WriteBufferWaterMark(512 << 10, 1 << 20);
-  private static final int READ_BYTES_MAX = 256 << 10;
   private static final Duration FINISH_TIMEOUT = Duration.ofSeconds(3);
 
   private final ServerBootstrap bootstrap;
@@ -35,14 +33,17 @@ public final class RemotingServer implements AutoCloseable {
 
   /** A connection from which nothing is read for {@code idleLimit} is closed. Zero means never. */
   public RemotingServer(EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit) {
+    this(loops, codec, routes, idleLimit, Budgets.OF_SERVERS);
+  }
+
+  RemotingServer(
+      EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit, Budgets budgets) {
     bootstrap =
         loops
             .serverBootstrap()
             .option(ChannelOption.SO_REUSEADDR, true)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNREAD_REPLY_BYTES)
-            .childOption(
-                ChannelOption.RECVBUF_ALLOCATOR,
-                new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES_MAX))
+            .childOption(ChannelOption.RECVBUF_ALLOCATOR, new ReadSizes(budgets.requests()))
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override
@@ -53,7 +54,7 @@ public final class RemotingServer implements AutoCloseable {
                             new IdleStateHandler(
                                 idleLimit.toMillis(), 0, 0, TimeUnit.MILLISECONDS));
                     var connection =
-                        new Connection(channel, channel.remoteAddress(), codec, routes);
+                        new Connection(channel, channel.remoteAddress(), codec, routes, budgets);
                     connections.put(channel, connection);
                     connection.onClose(() -> connections.remove(channel));
                   }

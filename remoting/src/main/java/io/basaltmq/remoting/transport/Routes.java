@@ -3,6 +3,8 @@ package io.basaltmq.remoting.transport;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Frame;
+import io.basaltmq.remoting.protocol.Refusal;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,6 +25,9 @@ public final class Routes {
   /** Lets a connection have 64 deferred requests in hand. */
   private static final int DEFERRED_CHARGE_BYTES = 64 << 10;
 
+  /** Parsed JSON takes many times its size, and most requests have no body at all. */
+  private static final int BODY_BYTES_MAX = 64 << 10;
+
   /** Serves a request as plain data. A thrown {@link Refusal} becomes the reply. */
   @FunctionalInterface
   public interface Handler {
@@ -36,6 +41,35 @@ public final class Routes {
   }
 
   private final Map<Integer, Function<Connection, FrameHandler>> factories = new HashMap<>();
+  private final Map<Integer, Integer> bodyBytesMax = new HashMap<>();
+  private final Map<Integer, Integer> reservedReplyBytes = new HashMap<>();
+
+  /**
+   * Sets the largest body of these requests, in place of 64 KiB. A request that is served {@link
+   * #inPlace} has no limit but the frame's, unless its handler calls {@link #checkBody}.
+   */
+  public void limitBody(int bytes, int... codes) {
+    for (int code : codes) {
+      bodyBytesMax.put(code, bytes);
+    }
+  }
+
+  /** Has these blocking or deferred requests wait until there is memory for a reply this large. */
+  public void reserveReply(int bytes, int... codes) {
+    for (int code : codes) {
+      reservedReplyBytes.put(code, bytes);
+    }
+  }
+
+  /** Refuses a request whose body is over its limit. */
+  public void checkBody(Frame request) {
+    int max = bodyBytesMax.getOrDefault(request.code(), BODY_BYTES_MAX);
+    if (request.bodyLength() > max) {
+      throw Refusal.invalid(
+          "the body has %d bytes, and request %d may have %d",
+          request.bodyLength(), request.code(), max);
+    }
+  }
 
   /** Serves a hot request in place, with a handler made for each connection that sends it. */
   public void inPlace(Function<Connection, FrameHandler> factory, int... codes) {
@@ -82,23 +116,45 @@ public final class Routes {
         code,
         (frame, connection) -> {
           Caller caller = Caller.of(frame);
-          int charge = frame.size() + replyCharge;
+          Command request = frame.toCommand();
+          int size = frame.size();
+          int reserved = reservedReplyBytes.getOrDefault(code, 0);
+          int charge = size + replyCharge;
           var unused =
-              handler
-                  .handle(frame.toCommand(), connection)
+              roomFor(reserved, connection)
+                  .thenCompose(room -> handler.handle(request, connection))
                   .exceptionally(Failures::toReply)
                   .thenAcceptAsync(
                       reply -> {
-                        connection.reply(caller, reply);
+                        connection.budgets().requests().add(-size);
+                        connection.replyWithin(reserved, caller, reply);
                         connection.discharge(charge);
                       },
                       connection);
+          connection.budgets().requests().add(size);
           connection.charge(charge);
         });
   }
 
+  private static CompletableFuture<?> roomFor(int replyBytes, Connection connection) {
+    if (replyBytes == 0) {
+      return CompletableFuture.completedFuture(null);
+    }
+    var room = new CompletableFuture<Void>();
+    connection
+        .budgets()
+        .replies()
+        .take(replyBytes, () -> connection.execute(() -> room.complete(null)));
+    return room;
+  }
+
   private void route(int code, FrameHandler handler) {
-    inPlace(connection -> handler, code);
+    FrameHandler checked =
+        (frame, connection) -> {
+          checkBody(frame);
+          handler.handle(frame, connection);
+        };
+    inPlace(connection -> checked, code);
   }
 
   @Nullable Function<Connection, FrameHandler> factoryFor(int code) {

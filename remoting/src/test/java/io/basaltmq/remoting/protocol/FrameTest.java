@@ -56,6 +56,19 @@ class FrameTest {
   }
 
   @Test
+  void theArraysOfALargeHeaderAreNotKept() {
+    assertThat(frame.read(jsonFrame("{\"remark\":\"" + "x".repeat(200_000) + "\"}"))).isTrue();
+    frame.forget();
+    assertThat(frame.headerCapacity()).isLessThan(10_000);
+
+    var writer = new FrameWriter(HeaderCodec.JSON);
+    writer.beginResponse(0, 1, "");
+    writer.field(A, new byte[1 << 20]);
+    writer.clear();
+    assertThat(writer.output().array().length).isLessThan(10_000);
+  }
+
+  @Test
   void readsEveryFormOfJsonThatClientsSend() {
     assertThat(
             frame.read(

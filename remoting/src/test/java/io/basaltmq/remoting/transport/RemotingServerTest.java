@@ -64,6 +64,7 @@ class RemotingServerTest {
   @Test
   void answersRefusesAndReportsFailures() throws IOException {
     routes.on(1, (request, connection) -> Command.success().withBody(request.body()));
+    routes.limitBody(5 << 20, 1);
     routes.onBlocking(
         2,
         ForkJoinPool.commonPool(),

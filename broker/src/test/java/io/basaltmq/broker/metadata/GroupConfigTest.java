@@ -1,0 +1,22 @@
+package io.basaltmq.broker.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.remoting.protocol.WireJson;
+import org.junit.jupiter.api.Test;
+
+class GroupConfigTest {
+  @Test
+  void aRetryPolicyKeepsItsOwnFieldsAndNothingElse() {
+    String policy = "{\"type\":\"CUSTOMIZED\",\"customizedRetryPolicy\":{\"next\":[1,2]}";
+    String json = "{\"groupName\":\"g\",\"groupRetryPolicy\":" + policy + ",\"x\":[{},{}]}}";
+
+    GroupConfig group = GroupConfig.read(json.getBytes(UTF_8));
+
+    assertThat(WireJson.writeStandard(group.groupRetryPolicy()))
+        .asString(UTF_8)
+        .isEqualTo(policy + "}");
+    assertThat(group.retryMaxTimes()).isEqualTo(16);
+  }
+}
