@@ -2,6 +2,8 @@ package io.basaltmq.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.cli.admin.TimerCommands;
+import io.basaltmq.cli.admin.TransactionCommands;
 import io.basaltmq.cli.client.ConsumeCommand;
 import io.basaltmq.cli.client.DemoCommand;
 import io.basaltmq.cli.client.SendCommand;
@@ -10,11 +12,14 @@ import io.basaltmq.cli.server.NameServerCommand;
 import io.basaltmq.cli.server.ShutdownCommand;
 import io.basaltmq.cli.server.StandaloneCommand;
 import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Times;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.Clock;
+import java.time.ZoneId;
 import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,7 +27,9 @@ import picocli.CommandLine.Option;
 
 /** Runs the program that the first argument names. */
 public final class Main {
-  @Command(name = "basalt", description = "Tries BasaltMQ with no set-up and no code.")
+  @Command(
+      name = "basalt",
+      description = "Tries BasaltMQ with no set-up and no code, and looks into running brokers.")
   static final class Basalt {
     @Option(
         names = {"-h", "--help"},
@@ -35,6 +42,11 @@ public final class Main {
 
   public static void main(String[] arguments) {
     var terminal = new Terminal(writer(FileDescriptor.out), writer(FileDescriptor.err));
+    System.exit(run(terminal, arguments));
+  }
+
+  /** Returns the exit code. */
+  static int run(Terminal terminal, String... arguments) {
     CommandLine program =
         program(arguments.length == 0 ? "" : arguments[0], terminal)
             .setOut(terminal.out())
@@ -43,7 +55,7 @@ public final class Main {
             .setOverwrittenOptionsAllowed(true)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
-    System.exit(program.execute(Arrays.copyOfRange(arguments, 1, arguments.length)));
+    return program.execute(Arrays.copyOfRange(arguments, 1, arguments.length));
   }
 
   private static CommandLine program(String name, Terminal terminal) {
@@ -51,14 +63,19 @@ public final class Main {
       case "mqbroker" -> new CommandLine(new BrokerCommand(terminal));
       case "mqnamesrv" -> new CommandLine(new NameServerCommand(terminal));
       case "mqshutdown" -> new CommandLine(new ShutdownCommand(terminal));
-      case "basalt" ->
-          new CommandLine(new Basalt())
-              .addSubcommand(new StandaloneCommand(terminal))
-              .addSubcommand(new DemoCommand(terminal))
-              .addSubcommand(new SendCommand(terminal, System.in))
-              .addSubcommand(new ConsumeCommand(terminal));
+      case "basalt" -> basalt(terminal, new Times(Clock.system(ZoneId.systemDefault())));
       default -> throw new IllegalArgumentException("Run one of the scripts in bin/.");
     };
+  }
+
+  private static CommandLine basalt(Terminal terminal, Times times) {
+    return new CommandLine(new Basalt())
+        .addSubcommand(new StandaloneCommand(terminal))
+        .addSubcommand(new DemoCommand(terminal))
+        .addSubcommand(new SendCommand(terminal, System.in, times))
+        .addSubcommand(new ConsumeCommand(terminal))
+        .addSubcommand(new TimerCommands(terminal, times))
+        .addSubcommand(new TransactionCommands(terminal));
   }
 
   /** What the user can mend gets a message, and only our own faults get a stack trace. */

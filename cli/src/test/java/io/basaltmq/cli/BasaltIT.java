@@ -65,7 +65,7 @@ class BasaltIT {
   void withNothingRunningTheDemoLeavesNoStoreBehind() {
     Result demo = basalt("demo");
     assertThat(demo.output())
-        .contains("temporary broker", "All 8 messages went through.")
+        .contains("temporary broker", "All 8 messages went through.", "The timer arrived")
         .doesNotContain("WARN");
     assertThat(demo.status()).isZero();
     assertThat(shell.home().toFile().list()).allMatch(name -> name.startsWith("output-"));

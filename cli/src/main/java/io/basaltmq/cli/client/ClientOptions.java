@@ -6,10 +6,11 @@ import com.google.common.net.HostAndPort;
 import io.basaltmq.common.config.ValueType;
 import java.io.IOException;
 import java.util.List;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that acts as a client. */
-final class ClientOptions {
+public final class ClientOptions {
   private static final String LOCAL_NAME_SERVER = "127.0.0.1:9876";
 
   @Option(
@@ -18,11 +19,11 @@ final class ClientOptions {
       description = "The name servers. Default: NAMESRV_ADDR, else " + LOCAL_NAME_SERVER + ".")
   String addresses = nullToEmpty(System.getenv("NAMESRV_ADDR"));
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Print this help, and exit.")
-  boolean help;
+  @Mixin HelpOption help = new HelpOption();
+
+  public Session connect() throws IOException {
+    return new Session(nameServers());
+  }
 
   List<HostAndPort> nameServers() throws IOException {
     try {

@@ -60,7 +60,7 @@ public final class ConsumeCommand implements Callable<Integer> {
     if (problem.isPresent()) {
       throw new IOException(problem.get());
     }
-    try (var session = new Session(options.nameServers())) {
+    try (Session session = options.connect()) {
       var reader = new GroupReader(session, topic, group);
       long count = readAll(session, reader, max);
       while (follow && count < max) {

@@ -2,13 +2,12 @@ package io.basaltmq.cli.client;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.text.Printable;
 import io.basaltmq.common.message.MessageRecord;
-import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -117,23 +116,11 @@ final class GroupReader {
 
   private static List<Message> messages(Queue queue, byte[] records) throws IOException {
     List<Message> messages = new ArrayList<>();
-    var record = new MessageRecord();
-    for (int at = 0; at < records.length; at += record.size()) {
-      if (!isFramed(record.at(ByteBuffer.wrap(records), at))) {
-        throw new IOException("Broker " + queue.brokerName() + " sent a malformed message.");
-      }
-      boolean compressed = (record.sysFlag() & SysFlag.COMPRESSED) != 0;
-      messages.add(
-          new Message(queue, record.queueOffset(), Printable.body(record.body(), compressed)));
+    for (int at = 0; at < records.length; ) {
+      MessageRecord record = Records.at(records, at, queue.brokerName());
+      messages.add(new Message(queue, record.queueOffset(), Records.printableBody(record)));
+      at += record.size();
     }
     return messages;
-  }
-
-  private static boolean isFramed(MessageRecord record) {
-    try {
-      return record.isFramed(record.logOffset());
-    } catch (IndexOutOfBoundsException cutShort) {
-      return false;
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.basaltmq.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.cli.client.Session.Queue;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Names;
@@ -10,18 +11,33 @@ import io.basaltmq.common.message.Property;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.timer.RecallHandle;
+import io.basaltmq.timer.TimerKey;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Sends to one topic, which the first message creates if the broker allows that. */
 final class Sender {
   private static final String GROUP = "basalt-cli";
   private static final int NEW_TOPIC_QUEUES = 4;
 
-  record Receipt(String msgId, long queueOffset) {}
+  record Receipt(String msgId, long queueOffset, @Nullable String recallHandle) {
+    /** The end of the message's id. */
+    long logOffset() {
+      return Long.parseUnsignedLong(msgId.substring(msgId.length() - 2 * Long.BYTES), 16);
+    }
+
+    /** Empty if the message was delivered at once. */
+    Optional<TimerKey> timer() {
+      return Optional.ofNullable(recallHandle)
+          .flatMap(RecallHandle::decode)
+          .map(handle -> new TimerKey(handle.dueAt(), logOffset()));
+    }
+  }
 
   private record SendHeader(
       String producerGroup,
@@ -64,6 +80,7 @@ final class Sender {
   }
 
   /** A property with an empty value is left out. */
+  @CanIgnoreReturnValue
   Receipt send(Queue queue, String body, Map<Property, String> properties) throws IOException {
     var header =
         new SendHeader(

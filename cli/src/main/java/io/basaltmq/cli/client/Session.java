@@ -2,6 +2,7 @@ package io.basaltmq.cli.client;
 
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.cli.text.Printable;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.HeaderCodec;
@@ -15,6 +16,7 @@ import io.basaltmq.remoting.transport.RemotingClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Connections to name servers and to the brokers that they name. For one thread. */
-final class Session implements AutoCloseable {
+public final class Session implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   /** One of a topic's queues, on a master. */
@@ -32,6 +34,8 @@ final class Session implements AutoCloseable {
       return brokerName + " queue " + id;
     }
   }
+
+  private record Cluster(Map<String, TopicRoute.Brokers> brokerAddrTable) {}
 
   static final class NoNameServerException extends IOException {
     private static final long serialVersionUID = 1L;
@@ -79,6 +83,35 @@ final class Session implements AutoCloseable {
       }
     }
     return Optional.of(queues);
+  }
+
+  /** Every registered broker, in the order of their names. */
+  public List<Broker> brokers() throws IOException {
+    Command reply = expect("The name server", askNameServer(Command.of(RequestCode.CLUSTER_INFO)));
+    return reply.jsonBody(Cluster.class).brokerAddrTable().values().stream()
+        .map(
+            set ->
+                new Broker(
+                    set.brokerName(),
+                    Optional.ofNullable(set.brokerAddrs().get(BrokerIdentity.MASTER_ID))
+                        .map(Session::address)))
+        .sorted(Comparator.comparing(Broker::name))
+        .toList();
+  }
+
+  /** Asks the broker's master, and throws unless it answers success or a tolerated code. */
+  @CanIgnoreReturnValue
+  public Command call(Broker broker, Command request, int... tolerated) throws IOException {
+    String name = "Broker " + broker.name();
+    HostAndPort master =
+        broker.master().orElseThrow(() -> new IOException(name + " has no master."));
+    Command reply = call(master, request);
+    if (reply.code() == ResponseCode.NOT_SUPPORTED) {
+      throw new IOException(
+          "%s does not serve request %d. It may be RocketMQ, or an older BasaltMQ."
+              .formatted(name, request.code()));
+    }
+    return expect(name, reply, tolerated);
   }
 
   /** Asks the queue's broker, and throws unless it answers success or a tolerated code. */

@@ -1,4 +1,4 @@
-package io.basaltmq.cli.client;
+package io.basaltmq.cli.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,12 +7,12 @@ import java.io.IOException;
 import java.util.zip.InflaterInputStream;
 
 /** Turns what others wrote into one line that cannot steer a terminal. */
-final class Printable {
+public final class Printable {
   private static final int INFLATED_BYTES_MAX = 16 << 20;
 
   private Printable() {}
 
-  static String line(String text) {
+  public static String line(String text) {
     var out = new StringBuilder(text.length());
     for (int at = 0; at < text.length(); at++) {
       char next = text.charAt(at);
@@ -28,7 +28,7 @@ final class Printable {
   }
 
   /** RocketMQ's producers compress a large body, with zlib unless they are told otherwise. */
-  static String body(byte[] stored, boolean compressed) {
+  public static String body(byte[] stored, boolean compressed) {
     if (!compressed) {
       return line(new String(stored, UTF_8));
     }

@@ -1,0 +1,90 @@
+package io.basaltmq.cli.admin;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.cli.client.Broker;
+import io.basaltmq.cli.client.OnBroker;
+import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.text.UnreadableException;
+import io.basaltmq.remoting.protocol.Command;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The brokers that the name servers know, narrowed to the one that the user chose, if any. */
+final class Brokers implements AutoCloseable {
+  /** An id without its broker's name, and that broker. */
+  record Target(Broker broker, String id) {
+    @Override
+    public String toString() {
+      return new OnBroker(broker.name(), id).toString();
+    }
+  }
+
+  private final Session session;
+  private final @Nullable String chosenName;
+
+  /** Takes over the session. */
+  Brokers(Session session, @Nullable String chosenName) {
+    this.session = session;
+    this.chosenName = chosenName;
+  }
+
+  /** In the order of their names. There is at least one. */
+  List<Broker> chosen() throws IOException {
+    return chosenName == null ? registered() : List.of(named(chosenName));
+  }
+
+  /** Never guesses among several brokers, since each may have something under the same id. */
+  Target locate(String id) throws IOException {
+    Optional<OnBroker> qualified = OnBroker.parse(id);
+    if (qualified.isPresent()) {
+      String name = qualified.get().brokerName();
+      if (chosenName != null && !chosenName.equals(name)) {
+        throw new UnreadableException(id, "is not of the broker that --broker names");
+      }
+      return new Target(named(name), qualified.get().value());
+    }
+    List<Broker> candidates = chosen();
+    if (candidates.size() > 1) {
+      throw new UnreadableException(
+          id,
+          "could be on any of %s: write BROKER:ID, or choose with --broker"
+              .formatted(names(candidates)));
+    }
+    return new Target(candidates.get(0), id);
+  }
+
+  @CanIgnoreReturnValue
+  Command call(Broker broker, Command request, int... tolerated) throws IOException {
+    return session.call(broker, request, tolerated);
+  }
+
+  private Broker named(String name) throws IOException {
+    List<Broker> all = registered();
+    return all.stream()
+        .filter(broker -> broker.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () -> new UnreadableException(name, "is not among the brokers: " + names(all)));
+  }
+
+  private List<Broker> registered() throws IOException {
+    List<Broker> all = session.brokers();
+    if (all.isEmpty()) {
+      throw new IOException("No broker is registered with the name server.");
+    }
+    return all;
+  }
+
+  private static String names(List<Broker> brokers) {
+    return brokers.stream().map(Broker::name).collect(joining(", "));
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,66 @@
+package io.basaltmq.cli.text;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Aligned columns. Every cell is made {@link Printable}, and an empty one shows as a dash. */
+public final class Table {
+  private static final String GAP = "  ";
+
+  private final List<List<String>> rows = new ArrayList<>();
+  private final List<Boolean> holdsNumbers = new ArrayList<>();
+
+  /** Without headings, the table starts with its first row. */
+  public Table(String... headings) {
+    if (headings.length > 0) {
+      add((Object[]) headings);
+    }
+  }
+
+  /** A {@link Number} is shown as a count, and aligns its column to the right. */
+  public void add(Object... cells) {
+    for (int column = 0; column < cells.length; column++) {
+      if (column == holdsNumbers.size()) {
+        holdsNumbers.add(false);
+      }
+      if (cells[column] instanceof Number) {
+        holdsNumbers.set(column, true);
+      }
+    }
+    rows.add(Stream.of(cells).map(Table::text).toList());
+  }
+
+  public void print(PrintWriter out) {
+    int[] widths = new int[holdsNumbers.size()];
+    for (List<String> row : rows) {
+      for (int column = 0; column < row.size(); column++) {
+        widths[column] = Math.max(widths[column], width(row.get(column)));
+      }
+    }
+    for (List<String> row : rows) {
+      List<String> padded = new ArrayList<>();
+      for (int column = 0; column < row.size(); column++) {
+        String cell = row.get(column);
+        String padding = " ".repeat(widths[column] - width(cell));
+        boolean last = column == row.size() - 1;
+        padded.add(holdsNumbers.get(column) ? padding + cell : last ? cell : cell + padding);
+      }
+      out.println(String.join(GAP, padded));
+    }
+  }
+
+  private static String text(Object cell) {
+    if (cell instanceof Number count) {
+      return String.format(Locale.ROOT, "%,d", count.longValue());
+    }
+    String text = Printable.line(cell.toString()).replace("\t", "\\t");
+    return text.isEmpty() ? "-" : text;
+  }
+
+  private static int width(String cell) {
+    return cell.codePointCount(0, cell.length());
+  }
+}

@@ -1,0 +1,48 @@
+package io.basaltmq.cli.text;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DurationsTest {
+  @ParameterizedTest
+  @CsvSource({
+    "500ms, PT0.5S",
+    "10m, PT10M",
+    "1h30m, PT1H30M",
+    "1.5H, PT1H30M",
+    "2 days 3 hours, PT51H",
+    "1w, PT168H",
+    "PT10M, PT10M",
+    "0.0001s, PT0.001S"
+  })
+  void reads(String typed, Duration meant) throws IOException {
+    assertThat(Durations.parse(typed)).isEqualTo(meant);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "10, ambiguous without a unit",
+    "1:30, ambiguous without a unit",
+    "1M, m for minutes",
+    "2 months, vary in length",
+    "1h30, not a length",
+    "-5s, not a length",
+    "PT-5S, not a length",
+    "'', not a length",
+    "99999999999999999999d, too long"
+  })
+  void refuses(String typed, String complaint) {
+    assertThatThrownBy(() -> Durations.parse(typed)).hasMessageContaining(complaint);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PT0.25S, 250ms", "PT9M58.7S, 9m58s", "PT1H59S, 1h", "P400DT4H5M, 400d4h"})
+  void writesTheTwoLargestUnits(Duration duration, String shown) {
+    assertThat(Durations.format(duration)).isEqualTo(shown);
+  }
+}
