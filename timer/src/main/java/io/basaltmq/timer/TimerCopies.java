@@ -25,8 +25,6 @@ import org.slf4j.LoggerFactory;
 /** Proposes the records that copy a timer's message: its delivery, and its carry. */
 final class TimerCopies {
   private static final Logger logger = LoggerFactory.getLogger(TimerCopies.class);
-  private static final Set<Property> NOT_DELIVERED =
-      Sets.immutableEnumSet(Property.REAL_TOPIC, Property.REAL_QUEUE_ID);
   private static final Set<Property> NOT_DELIVERED_BY_LEVEL =
       Sets.immutableEnumSet(Property.DUE_AT, Property.TIMER_LEVEL);
 
@@ -76,10 +74,11 @@ final class TimerCopies {
     boolean byLevel = timer.handleHash() == Timer.NO_HANDLE;
     properties.truncate(0);
     int tagHash =
-        record
-            .properties()
-            .copyRestExcept(byLevel ? NOT_DELIVERED_BY_LEVEL : NOT_DELIVERED, properties);
+        record.properties().copyRestExcept(byLevel ? NOT_DELIVERED_BY_LEVEL : Set.of(), properties);
     if (byLevel) {
+      PropertyCursor level = record.properties();
+      verify(level.find(Property.TIMER_LEVEL), "timer %s names no level", timer.key());
+      Property.DELAY_LEVEL.write(level.longValue(), properties);
       Property.LEVEL_DUE_AT.write(timer.key().dueAt(), properties);
     } else {
       Property.DEQUEUED_AT.write(now, properties);
