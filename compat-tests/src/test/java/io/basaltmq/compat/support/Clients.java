@@ -8,6 +8,8 @@ import org.apache.rocketmq.client.consumer.DefaultMQPullConsumer;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.client.producer.TransactionListener;
+import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.remoting.RPCHook;
 
@@ -44,6 +46,20 @@ public final class Clients {
     producer.setRetryTimesWhenSendFailed(0);
     producer.setRetryTimesWhenSendAsyncFailed(0);
     setup.apply(producer);
+    rig.own(producer::shutdown);
+    producer.start();
+    return producer;
+  }
+
+  /** Its heartbeats are frequent, since only they make it a target for checks. */
+  public TransactionMQProducer transactionProducer(String group, TransactionListener listener)
+      throws MQClientException {
+    var producer = new TransactionMQProducer(group);
+    configure(producer);
+    producer.setSendMsgTimeout(Patience.LIMIT_MILLIS);
+    producer.setRetryTimesWhenSendFailed(0);
+    producer.setHeartbeatBrokerInterval(200);
+    producer.setTransactionListener(listener);
     rig.own(producer::shutdown);
     producer.start();
     return producer;

@@ -42,6 +42,12 @@ public record Frame(RemotingCommand command) {
     return Long.parseLong(field(name));
   }
 
+  /** Where the message that this reply acknowledges lies in the commit log. */
+  public long logOffset() {
+    String id = field("msgId");
+    return Long.parseLong(id.substring(id.length() - 2 * Long.BYTES), 16);
+  }
+
   public byte[] body() {
     return Objects.requireNonNullElse(command.getBody(), new byte[0]);
   }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.common.message.Message;
+import org.apache.rocketmq.common.message.MessageAccessor;
 
 /** Messages with text bodies. */
 public final class Messages {
@@ -13,6 +15,14 @@ public final class Messages {
 
   public static Message message(String topic, String body) {
     return new Message(topic, body.getBytes(UTF_8));
+  }
+
+  /** The properties may be the system's, for which the old client has no setters. */
+  public static Message message(String topic, String body, Map<String, ?> properties) {
+    Message message = message(topic, body);
+    properties.forEach(
+        (name, value) -> MessageAccessor.putProperty(message, name, value.toString()));
+    return message;
   }
 
   public static String body(Message message) {

@@ -25,8 +25,25 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   private final Set<Server> used = new LinkedHashSet<>();
+  private final String clusterKey;
+  private final ServerSpec sharedBroker;
   private ExtensionContext.Store shared;
   private BrokerApi broker;
+
+  /** Shares a broker that is on default settings. */
+  public Rig() {
+    this("cluster", Specs.broker());
+  }
+
+  private Rig(String clusterKey, ServerSpec sharedBroker) {
+    this.clusterKey = clusterKey;
+    this.sharedBroker = sharedBroker.with("brokerName", BROKER);
+  }
+
+  /** Shares another broker, whose delays and timeouts are those of {@link Hurried}. */
+  public static Rig hurried() {
+    return new Rig("hurried", Hurried.broker());
+  }
 
   @Override
   public void beforeEach(ExtensionContext context) {
@@ -47,14 +64,12 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return resource;
   }
 
-  /** The shared cluster: one broker, on default settings. Never stop it or add a broker to it. */
+  /** The shared cluster: one broker. Never stop it or add a broker to it. */
   public Cluster cluster() {
     Cluster cluster =
         shared.getOrComputeIfAbsent(
-            "cluster",
-            key ->
-                Cluster.start(
-                    Specs.nameServer(Specs.UNDER_TEST), Specs.broker().with("brokerName", BROKER)),
+            clusterKey,
+            key -> Cluster.start(Specs.nameServer(Specs.UNDER_TEST), sharedBroker),
             Cluster.class);
     used.add(cluster.broker());
     return cluster;

@@ -1,0 +1,44 @@
+package io.basaltmq.compat.workload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** A checker's counts: of what a run exercised, and of the promises that were broken. */
+public final class Tally {
+  private static final int EXAMPLES = 3;
+
+  private final Map<String, Integer> events = new LinkedHashMap<>();
+  private final Map<String, List<Object>> faults = new LinkedHashMap<>();
+
+  void event(String name, boolean happened) {
+    events.merge(name, happened ? 1 : 0, Integer::sum);
+  }
+
+  void fault(String name, boolean happened, Object culprit) {
+    List<Object> culprits = faults.computeIfAbsent(name, key -> new ArrayList<>());
+    if (happened) {
+      culprits.add(culprit);
+    }
+  }
+
+  /** Fails on any fault, and on a run that never met one of the cases it is there for. */
+  public void assertClean() {
+    faults.forEach(
+        (name, culprits) ->
+            assertThat(culprits.stream().limit(EXAMPLES)).as("%s, of %s", name, this).isEmpty());
+    assertThat(events).as("what the run exercised").isNotEmpty().doesNotContainValue(0);
+  }
+
+  @Override
+  public String toString() {
+    var text = new StringJoiner(", ");
+    events.forEach((name, count) -> text.add(count + " " + name));
+    faults.forEach((name, culprits) -> text.add(culprits.size() + " " + name));
+    return text.toString();
+  }
+}

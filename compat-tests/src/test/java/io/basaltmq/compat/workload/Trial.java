@@ -1,0 +1,75 @@
+package io.basaltmq.compat.workload;
+
+import static io.basaltmq.compat.support.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.compat.support.BrokerApi;
+import io.basaltmq.compat.support.Expiry;
+import io.basaltmq.compat.support.Rig;
+import io.basaltmq.harness.Server;
+import io.basaltmq.harness.ServerSpec;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.rocketmq.common.message.MessageQueue;
+
+/** One workload and its follower on one broker, through any number of disturbances. */
+public final class Trial {
+  private static final int QUEUES = 2;
+
+  private final Rig rig;
+  private final Server server;
+  private final Random random;
+  private final Workload workload;
+  private final Follower follower;
+
+  /** The server runs, on {@link #broker} or on settings derived from it. */
+  public Trial(Rig rig, Server server, long seed, Function<List<MessageQueue>, Workload> kind) {
+    this.rig = rig;
+    this.server = server;
+    this.random = new Random(seed);
+    BrokerApi broker = rig.broker(server);
+    String topic = broker.createTopic(QUEUES);
+    List<MessageQueue> queues =
+        IntStream.range(0, QUEUES).mapToObj(id -> Rig.queue(topic, id)).toList();
+    this.workload = kind.apply(queues);
+    this.follower = new Follower(server.storeDirectory(), broker.createQueue(), queues);
+  }
+
+  /** With 0 hours, retention does not wait for the follower, and fails the run if it is faster. */
+  public static ServerSpec broker() {
+    return Expiry.broker()
+        .with("fileReservedTime", Integer.getInteger("trial.reservedHours", 1))
+        .with("transactionCheckMax", 1_000_000);
+  }
+
+  /**
+   * Runs the workload until so many more sends are acknowledged, and on through the disturbance,
+   * which may end the broker.
+   */
+  public void run(int sends, Runnable disturbance) {
+    int enough = workload.acknowledged() + sends;
+    try (var traffic = new Traffic()) {
+      traffic.start(server, (broker, unused) -> () -> follower.catchUp(broker), 0);
+      workload.actors().forEach(actor -> traffic.start(server, actor, random.nextLong()));
+      eventually(
+          () -> {
+            traffic.assertRunning();
+            assertThat(workload.acknowledged()).isGreaterThanOrEqualTo(enough);
+          });
+      disturbance.run();
+    }
+  }
+
+  /** Lets the broker, which must be running, deliver what it owes, and checks the whole run. */
+  public Tally finish() {
+    try (var traffic = new Traffic()) {
+      traffic.start(server, (broker, unused) -> () -> follower.catchUp(broker), 0);
+      workload.settle(rig.broker(server));
+      traffic.assertRunning();
+    }
+    follower.catchUp(rig.broker(server));
+    return workload.check(follower);
+  }
+}
