@@ -26,6 +26,10 @@ final class Connection {
     this.out = ByteBuffer.allocateDirect(inFlightMax * Traffic.REQUEST_BYTES_MAX);
   }
 
+  int index() {
+    return index;
+  }
+
   int unanswered() {
     return inFlight.size();
   }
@@ -63,6 +67,8 @@ final class Connection {
         int slot = inFlight.remove(reply.number(Reply.Field.OPAQUE));
         traffic.reply(inFlight.tag(slot), reply, now - inFlight.startNanos(slot));
         replies++;
+      } else {
+        traffic.asked(reply);
       }
     }
     in.compact();

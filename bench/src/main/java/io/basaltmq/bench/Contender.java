@@ -8,17 +8,20 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** A product, with everything in which its broker departs from its defaults. */
-record Contender(Product product, Map<String, String> settings, List<String> jvmFlags) {
+record Contender(
+    String name, Product product, Map<String, String> settings, List<String> jvmFlags) {
   private static final long STOCK_HEAP_MIB_MAX = 4096;
 
   /** BasaltMQ's launcher sets its own flags. Stock is started from jars, so it gets them here. */
   static Contender of(Product product, Map<String, String> settings, List<String> extraFlags) {
     List<String> flags = new ArrayList<>(product == Product.STOCK ? stockFlags() : List.of());
     flags.addAll(extraFlags);
-    return new Contender(product, settings, flags);
+    return new Contender(product.name().toLowerCase(Locale.ROOT), product, settings, flags);
   }
 
   static long memoryMebibytes() {
@@ -26,8 +29,32 @@ record Contender(Product product, Map<String, String> settings, List<String> jvm
         >> 20;
   }
 
-  String name() {
-    return Report.name(product);
+  Contender renamed(String newName) {
+    return new Contender(newName, product, settings, jvmFlags);
+  }
+
+  /** With what a workload needs, which gives way to what the user asked for. */
+  Contender withDefaults(Map<String, String> defaultSettings, List<String> defaultFlags) {
+    Map<String, String> merged = new TreeMap<>(defaultSettings);
+    merged.putAll(settings);
+    List<String> flags = new ArrayList<>(defaultFlags);
+    flags.addAll(jvmFlags);
+    return new Contender(name, product, merged, flags);
+  }
+
+  /** The entrants of a workload that stock does not run. */
+  List<Contender> oursOnly(Map<String, String> defaultSettings, List<String> defaultFlags) {
+    return product == Product.BASALT
+        ? List.of(withDefaults(defaultSettings, defaultFlags))
+        : List.of();
+  }
+
+  String describe() {
+    return "%s: settings %s, JVM flags %s"
+        .formatted(
+            name,
+            settings.isEmpty() ? "default" : settings,
+            jvmFlags.isEmpty() ? "default" : String.join(" ", jvmFlags));
   }
 
   Cluster start(Path directory) {

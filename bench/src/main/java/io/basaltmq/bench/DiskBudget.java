@@ -14,11 +14,18 @@ record DiskBudget(int gibibytes) {
   /** A record with its queue and key index entries, rounded up. */
   private static final int BYTES_PER_MESSAGE = Messages.BODY_BYTES + 384;
 
+  /** Likewise for a {@link Parcel}, with the properties and the index of a pending message. */
+  private static final int BYTES_PER_SMALL_RECORD = Parcel.BODY_BYTES + 512;
+
   /** From here on a broker on default settings deletes messages, which would fail the audit. */
   private static final int USED_PERCENT_MAX = 85;
 
   long messages() {
     return (gibibytes - OVERHEAD_GIB) * GIB / BYTES_PER_MESSAGE;
+  }
+
+  long smallRecords() {
+    return (gibibytes - OVERHEAD_GIB) * GIB / BYTES_PER_SMALL_RECORD;
   }
 
   void requireRoomOn(FileStore disk) {

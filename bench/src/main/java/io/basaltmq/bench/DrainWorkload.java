@@ -9,7 +9,7 @@ import java.util.Locale;
  * Reads a backlog once. The warm-up reads other messages, since a second reading would find the
  * broker's caches filled and its pages mapped, as no real backlog does.
  */
-record DrainWorkload(int backlog, int connections) implements Workload {
+record DrainWorkload(int backlog, int connections) implements ThroughputWorkload {
   private static final int WARMUP_MESSAGES_MAX = 128 * 1024;
 
   @Override

@@ -56,8 +56,7 @@ public final class Main {
       return BAD_USAGE;
     }
     try {
-      compare(trial, contenders, workloads);
-      return 0;
+      return compare(trial, contenders, workloads) ? 0 : FAILED;
     } catch (BenchFailure | IllegalStateException | UncheckedIOException | IOException e) {
       String reason = e instanceof IOException ? e.toString() : e.getMessage();
       System.err.println(Thread.interrupted() ? "Stopped." : "BENCHMARK FAILED: " + reason);
@@ -65,27 +64,47 @@ public final class Main {
     }
   }
 
-  private static void compare(Trial trial, List<Contender> contenders, List<Workload> workloads)
+  /** Returns false if BasaltMQ broke a promise. Stock's faults are among what is measured. */
+  private static boolean compare(Trial trial, List<Contender> contenders, List<Workload> workloads)
       throws IOException {
     FileStore disk = Files.getFileStore(Files.createDirectories(trial.directory()));
     trial.disk().requireRoomOn(disk);
-    printSetUp(disk, contenders);
+    printSetUp(disk);
+    boolean sound = true;
     for (Workload workload : workloads) {
-      Map<Product, Result> results = new LinkedHashMap<>();
-      try {
-        for (Contender contender : contenders) {
-          System.err.println("Running " + contender.name() + ", " + workload.title());
-          results.put(contender.product(), trial.run(contender, workload));
-        }
-      } finally {
-        if (!results.isEmpty()) {
-          System.out.print("\n" + Report.table(workload.title(), results));
-        }
+      List<Contender> entrants =
+          contenders.stream().flatMap(product -> workload.entrants(product).stream()).toList();
+      if (entrants.isEmpty()) {
+        System.err.println("Skipped, as it is for BasaltMQ only: " + workload.title());
       }
+      sound &= run(trial, entrants, workload);
     }
+    return sound;
   }
 
-  private static void printSetUp(FileStore disk, List<Contender> contenders) {
+  private static boolean run(Trial trial, List<Contender> entrants, Workload workload) {
+    boolean sound = true;
+    Map<String, Figures> results = new LinkedHashMap<>();
+    try {
+      for (Contender entrant : entrants) {
+        System.err.println("Running " + entrant.name() + ", " + workload.title());
+        Figures figures = trial.run(entrant, workload);
+        results.put(entrant.name(), figures);
+        if (entrant.product() == Product.BASALT && figures.isFaulty()) {
+          System.err.println("BENCHMARK FAILED: a message was early, lost, doubled or miscounted.");
+          sound = false;
+        }
+      }
+    } finally {
+      if (!results.isEmpty()) {
+        System.out.print("\n" + Report.table(workload.title(), results));
+        entrants.forEach(entrant -> System.out.println("  " + entrant.describe()));
+      }
+    }
+    return sound;
+  }
+
+  private static void printSetUp(FileStore disk) {
     System.out.printf(
         "%s cores, %s MiB of memory, stores on %s, %s %s, Java %s%n",
         Runtime.getRuntime().availableProcessors(),
@@ -94,13 +113,6 @@ public final class Main {
         System.getProperty("os.name"),
         System.getProperty("os.version"),
         Runtime.version());
-    for (Contender contender : contenders) {
-      System.out.printf(
-          "%s: settings %s, JVM flags %s%n",
-          contender.name(),
-          contender.settings().isEmpty() ? "default" : contender.settings(),
-          contender.jvmFlags().isEmpty() ? "default" : String.join(" ", contender.jvmFlags()));
-    }
   }
 
   /** On Ctrl-C, holds the JVM until the main thread has deleted what may be gigabytes of store. */

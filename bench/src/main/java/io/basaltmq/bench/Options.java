@@ -6,12 +6,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The command line, and what it asks for. A value that makes no sense throws when asked for. */
@@ -24,7 +26,19 @@ import picocli.CommandLine.Option;
 final class Options {
   enum WorkloadName {
     SEND,
-    DRAIN
+    DRAIN,
+    TIMER_BURST,
+    TIMER_LATENESS,
+    TIMER_BACKLOG,
+    TIMER_SWITCH,
+    TRANSACTIONS,
+    TRANSACTION_BACKLOG;
+
+    /** Picocli accepts this spelling too. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
   }
 
   /** The run keeps these, to stay on loopback and to know which files to delete. */
@@ -42,13 +56,14 @@ final class Options {
       names = "--workloads",
       split = ",",
       paramLabel = "NAME",
-      description = "send, drain (default: all)")
-  List<WorkloadName> workloads = List.of(WorkloadName.values());
+      description = "${COMPLETION-CANDIDATES} (default: send, drain)")
+  List<WorkloadName> workloads = List.of(WorkloadName.SEND, WorkloadName.DRAIN);
 
   @Option(
       names = "--duration",
       paramLabel = "SECONDS",
-      description = "How long sends are measured (default: ${DEFAULT-VALUE})")
+      description =
+          "How long sends, lateness and transactions are measured (default: ${DEFAULT-VALUE})")
   int durationSeconds = 15;
 
   @Option(
@@ -74,6 +89,8 @@ final class Options {
       paramLabel = "N",
       description = "Unanswered requests on each connection (default: ${DEFAULT-VALUE})")
   int inFlightEach = 64;
+
+  @Mixin PendingOptions pending = new PendingOptions();
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A broker.conf line for both")
   Map<String, String> settings = new TreeMap<>();
@@ -146,13 +163,19 @@ final class Options {
 
   private Workload workload(WorkloadName name) {
     return switch (name) {
-      case SEND ->
-          new SendWorkload(
-              Duration.ofSeconds(within("--duration", durationSeconds, 1, 3600)),
-              connections,
-              inFlightEach);
+      case SEND -> new SendWorkload(duration(), connections, inFlightEach);
       case DRAIN -> drain();
+      case TIMER_BURST -> pending.burst(disk());
+      case TIMER_LATENESS -> pending.lateness(duration());
+      case TIMER_BACKLOG -> pending.timerBacklog(disk());
+      case TIMER_SWITCH -> pending.timerSwitch(disk());
+      case TRANSACTIONS -> pending.pairs(duration());
+      case TRANSACTION_BACKLOG -> pending.transactionBacklog(disk());
     };
+  }
+
+  private Duration duration() {
+    return Duration.ofSeconds(within("--duration", durationSeconds, 1, 3600));
   }
 
   private Workload drain() {
@@ -181,7 +204,7 @@ final class Options {
     return Contender.of(product, merged, extraFlags);
   }
 
-  private static int within(String option, int value, int min, int max) {
+  static int within(String option, int value, int min, int max) {
     if (value < min || value > max) {
       throw new IllegalArgumentException(
           option + " must be from " + min + " to " + max + ", but is " + value + ".");

@@ -19,7 +19,7 @@ final class Pipeline implements AutoCloseable {
   private final List<SocketChannel> channels = new ArrayList<>();
   private final Connection[] connections;
   private final Duration patience;
-  private long lastReplyNanos;
+  private long lastReplyNanos = System.nanoTime();
 
   /** Connects. A broker that then answers nothing for {@code patience} fails the run. */
   Pipeline(int port, int connectionCount, int inFlightEach, Duration patience) {
@@ -61,8 +61,29 @@ final class Pipeline implements AutoCloseable {
         checkProgress();
       }
     } catch (IOException | UncheckedIOException e) {
-      throw new BenchFailure("Lost a connection to the broker: %s", e.getMessage());
+      throw lost(e);
     }
+  }
+
+  /** One turn of traffic that has no end: sends what is ready, and waits up to 1 ms for replies. */
+  void step(List<? extends Traffic> byConnection) {
+    if (unanswered() == 0) {
+      lastReplyNanos = System.nanoTime();
+    }
+    try {
+      for (Connection connection : connections) {
+        connection.fill(byConnection.get(connection.index()));
+        connection.write();
+      }
+      // A stop time that has passed leaves all sending to the next turn.
+      long stopNanos = System.nanoTime();
+      selector.select(
+          key -> serve(key, byConnection.get(((Connection) key.attachment()).index()), stopNanos),
+          1);
+    } catch (IOException | UncheckedIOException e) {
+      throw lost(e);
+    }
+    checkProgress();
   }
 
   @Override
@@ -96,6 +117,10 @@ final class Pipeline implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static BenchFailure lost(Exception cause) {
+    return new BenchFailure("Lost a connection to the broker: %s", cause.getMessage());
   }
 
   private void checkProgress() {

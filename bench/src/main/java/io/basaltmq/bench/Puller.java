@@ -1,13 +1,9 @@
 package io.basaltmq.bench;
 
 import java.nio.ByteBuffer;
-import java.time.Duration;
 
 /** Reads as a group of push consumers does: one to a connection, one pull in flight per queue. */
 final class Puller {
-  /** The Java client's period. A broker drops a consumer after two silent minutes. */
-  private static final Duration HEARTBEAT_PERIOD = Duration.ofSeconds(30);
-
   private static final int REFUSALS_IN_A_ROW_MAX = 100;
 
   private final Pipeline pipeline;
@@ -25,7 +21,7 @@ final class Puller {
     var pulls = new Pulls(from, to, depth, tally);
     while (!pulls.isDone()) {
       admin.heartbeat();
-      pipeline.run(pulls, HEARTBEAT_PERIOD);
+      pipeline.run(pulls, Heartbeat.PERIOD);
     }
   }
 

@@ -24,7 +24,10 @@ final class Reply {
     QUEUE_ID("queueId"),
     QUEUE_OFFSET("queueOffset"),
     NEXT_OFFSET("nextBeginOffset"),
-    OFFSET("offset");
+    OFFSET("offset"),
+    MESSAGE_ID("msgId"),
+    LOG_OFFSET("commitLogOffset"),
+    HALF_OFFSET("tranStateTableOffset");
 
     private final String key;
     private final byte[] quoted;
@@ -104,9 +107,13 @@ final class Reply {
     return negative ? -value : value;
   }
 
-  /** The remark with its JSON escapes left in, or nothing. */
   String remark() {
-    int at = valueAt[Field.REMARK.ordinal()];
+    return text(Field.REMARK);
+  }
+
+  /** A string with its JSON escapes left in, or nothing. */
+  String text(Field field) {
+    int at = valueAt[field.ordinal()];
     if (at == ABSENT || !isAt(at, '"')) {
       return "";
     }

@@ -1,87 +1,74 @@
 package io.basaltmq.bench;
 
-import io.basaltmq.harness.Product;
+import io.basaltmq.bench.Figures.Better;
+import io.basaltmq.bench.Figures.Figure;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
-/** Lays out one workload's results, a column for each product. */
+/** Lays out one workload's results: a column for each broker, and ours against each other one. */
 final class Report {
-  private enum Ratio {
-    HIGHER_IS_BETTER,
-    LOWER_IS_BETTER,
-    NONE
-  }
-
-  private record Row(String label, String format, Ratio ratio, ToDoubleFunction<Result> value) {}
-
-  private static final List<Row> ROWS =
-      List.of(
-          new Row("messages/s", "%,.0f", Ratio.HIGHER_IS_BETTER, Result::messagesPerSecond),
-          new Row("broker CPU, us/message", "%.2f", Ratio.LOWER_IS_BETTER, Result::brokerMicros),
-          new Row("  of which JIT", "%.2f", Ratio.NONE, Result::compilerMicros),
-          latency("p50", 50),
-          latency("p99", 99),
-          latency("p99.9", 99.9),
-          latency("max", 100),
-          new Row("refused requests", "%,.0f", Ratio.NONE, result -> result.tally().refusals()),
-          new Row("generator CPU, us/message", "%.2f", Ratio.NONE, Result::generatorMicros),
-          new Row("measured for, s", "%.2f", Ratio.NONE, Result::seconds));
+  private static final String OURS = "basalt";
 
   private Report() {}
 
-  static String table(String title, Map<Product, Result> results) {
-    Result basalt = results.get(Product.BASALT);
-    Result stock = results.get(Product.STOCK);
+  /** The results are by {@link Contender#name}. */
+  static String table(String title, Map<String, Figures> results) {
+    Figures ours = results.getOrDefault(OURS, new Figures());
+    List<String> rivals =
+        results.keySet().stream()
+            .filter(name -> results.containsKey(OURS) && !name.equals(OURS))
+            .toList();
     var text = new StringBuilder(title).append('\n').append(label(""));
-    results.keySet().forEach(product -> text.append(cell(name(product))));
-    text.append(basalt != null && stock != null ? cell("advantage") : "").append('\n');
-    for (Row row : ROWS) {
-      text.append(label(row.label()));
-      for (Result result : results.values()) {
-        text.append(
-            cell(String.format(Locale.ROOT, row.format(), row.value().applyAsDouble(result))));
-      }
-      if (basalt != null && stock != null && row.ratio() != Ratio.NONE) {
-        text.append(cell(advantage(row, basalt, stock)));
-      }
-      text.append('\n');
+    results.keySet().forEach(name -> text.append(cell(name)));
+    rivals.forEach(name -> text.append(cell(rivals.size() == 1 ? "advantage" : "vs " + name)));
+    text.append('\n');
+    for (String label : labels(results)) {
+      var row = new StringBuilder(label(label));
+      results.values().forEach(figures -> row.append(cell(value(figures.byLabel().get(label)))));
+      results.forEach(
+          (name, theirs) -> {
+            if (rivals.contains(name)) {
+              row.append(cell(advantage(ours.byLabel().get(label), theirs.byLabel().get(label))));
+            }
+          });
+      text.append(row.toString().stripTrailing()).append('\n');
     }
     results.forEach(
-        (product, result) ->
-            result.notes().forEach(note -> text.append("  " + name(product) + ": " + note + '\n')));
+        (name, figures) ->
+            figures.notes().forEach(note -> text.append("  " + name + ": " + note + '\n')));
     return text.toString();
   }
 
-  static String name(Product product) {
-    return product.name().toLowerCase(Locale.ROOT);
+  private static List<String> labels(Map<String, Figures> results) {
+    return results.values().stream()
+        .flatMap(figures -> figures.byLabel().keySet().stream())
+        .distinct()
+        .toList();
+  }
+
+  private static String value(@Nullable Figure figure) {
+    return figure == null ? "n/a" : String.format(Locale.ROOT, figure.format(), figure.value());
   }
 
   /** Above 1 where BasaltMQ is the better, whichever way the row runs. */
-  private static String advantage(Row row, Result basalt, Result stock) {
-    double ours = row.value().applyAsDouble(basalt);
-    double theirs = row.value().applyAsDouble(stock);
-    if (ours == 0 || theirs == 0) {
-      return "n/a"; // a run shorter than the CPU clock's tick
+  private static String advantage(@Nullable Figure ours, @Nullable Figure theirs) {
+    if (ours == null || theirs == null || ours.better() == Better.NEITHER) {
+      return "";
     }
-    double ratio = row.ratio() == Ratio.HIGHER_IS_BETTER ? ours / theirs : theirs / ours;
-    return String.format(Locale.ROOT, "%.2fx", ratio);
-  }
-
-  private static Row latency(String name, double percentile) {
-    return new Row(
-        "request latency " + name + ", ms",
-        "%.2f",
-        Ratio.LOWER_IS_BETTER,
-        result -> result.tally().latencyMillis(percentile));
+    if (!(ours.value() > 0 && theirs.value() > 0)) {
+      return "n/a"; // a run shorter than the CPU clock's tick, or a timer that came early
+    }
+    double ratio = ours.value() / theirs.value();
+    return String.format(Locale.ROOT, "%.2fx", ours.better() == Better.HIGHER ? ratio : 1 / ratio);
   }
 
   private static String label(String text) {
-    return String.format("  %-28s", text);
+    return String.format("  %-40s", text);
   }
 
   private static String cell(String text) {
-    return String.format("%12s", text);
+    return String.format("%18s", text);
   }
 }

@@ -19,20 +19,38 @@ final class Requests {
   private static final String PRODUCER_GROUP = "bench_producer";
   private static final String CONSUMER_GROUP = "bench_consumer";
   private static final long SUBSCRIPTION_VERSION = 1_700_000_000_000L;
+  private static final int HALF = 4;
+  private static final int COMMIT = 8;
   private static final int PULL_COMMITS = 1;
   private static final int PULL_MAY_WAIT = 2;
+
+  private static final String HALF_PROPERTIES =
+      property("TRAN_MSG", true) + property("PGROUP", PRODUCER_GROUP);
 
   private Requests() {}
 
   static String send(int opaque, int queue, long bornMillis, String key) {
-    String properties = "UNIQ_KEY\\u0001" + key + "\\u0002WAIT\\u0001true\\u0002";
+    return send(opaque, queue, bornMillis, key, 0, "");
+  }
+
+  static String send(int opaque, Parcel parcel, long bornMillis, boolean half) {
+    String more = half ? HALF_PROPERTIES : "";
+    if (parcel.dueMillis() != Parcel.NOT_A_TIMER) {
+      more += property("TIMER_DELIVER_MS", parcel.dueMillis());
+    }
+    return send(opaque, parcel.queue(), bornMillis, parcel.uniqueKey(), half ? HALF : 0, more);
+  }
+
+  private static String send(
+      int opaque, int queue, long bornMillis, String key, int sysFlag, String moreProperties) {
+    String properties = property("UNIQ_KEY", key) + property("WAIT", true) + moreProperties;
     return new Header(310)
         .with("a", PRODUCER_GROUP)
         .with("b", TOPIC)
         .with("c", "TBW102")
         .with("d", 4)
         .with("e", queue)
-        .with("f", 0)
+        .with("f", sysFlag)
         .with("g", bornMillis)
         .with("h", 0)
         .with("i", properties)
@@ -40,6 +58,24 @@ final class Requests {
         .with("k", false)
         .with("m", false)
         .with("n", BROKER)
+        .end(opaque);
+  }
+
+  private static String property(String name, Object value) {
+    return name + "\\u0001" + value + "\\u0002";
+  }
+
+  static String commit(int opaque, String key, long logOffset, long halfOffset, boolean checked) {
+    return new Header(37)
+        .with("producerGroup", PRODUCER_GROUP)
+        .with("commitLogOffset", logOffset)
+        .with("bname", BROKER)
+        .with("msgId", key)
+        .with("topic", TOPIC)
+        .with("tranStateTableOffset", halfOffset)
+        .with("commitOrRollback", COMMIT)
+        .with("transactionId", key)
+        .with("fromTransactionCheck", checked)
         .end(opaque);
   }
 
@@ -99,6 +135,23 @@ final class Requests {
         "producerDataSet":[{"groupName":"CLIENT_INNER_PRODUCER"}],"withoutSub":false}\
         """
         .formatted(client, CONSUMER_GROUP, SUBSCRIPTION_VERSION, TOPIC);
+  }
+
+  static String producerHeartbeatBody() {
+    return """
+        {"clientID":"127.0.0.1@bench#producer","consumerDataSet":[],"heartbeatFingerprint":0,\
+        "producerDataSet":[{"groupName":"%s"}],"withoutSub":false}\
+        """
+        .formatted(PRODUCER_GROUP);
+  }
+
+  static String bare(int opaque, int code) {
+    return new Header(code).end(opaque);
+  }
+
+  /** The shortest page of one of BasaltMQ's listings, for the counts that come with it. */
+  static String listOne(int opaque, int code) {
+    return new Header(code).with("limit", 1).end(opaque);
   }
 
   /** A frame, up to where its body starts. */

@@ -1,5 +1,6 @@
 package io.basaltmq.bench;
 
+import io.basaltmq.bench.Figures.Better;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,27 @@ record Result(Tally tally, Meter.Reading reading, List<String> notes) {
       all.addAll(phase.describeRefusals());
     }
     return new Result(measured, reading, all);
+  }
+
+  Figures figures() {
+    var figures = new Figures();
+    figures.add("messages/s", messagesPerSecond(), "%,.0f", Better.HIGHER);
+    figures.add("broker CPU, us/message", brokerMicros(), "%.2f", Better.LOWER);
+    figures.add("  of which JIT", compilerMicros(), "%.2f", Better.NEITHER);
+    addLatency(figures, "p50", 50);
+    addLatency(figures, "p99", 99);
+    addLatency(figures, "p99.9", 99.9);
+    addLatency(figures, "max", 100);
+    figures.count("refused requests", tally.refusals());
+    figures.add("generator CPU, us/message", generatorMicros(), "%.2f", Better.NEITHER);
+    figures.add("measured for, s", seconds(), "%.2f", Better.NEITHER);
+    figures.note(notes);
+    return figures;
+  }
+
+  private void addLatency(Figures figures, String name, double percentile) {
+    figures.add(
+        "request latency " + name + ", ms", tally.latencyMillis(percentile), "%.2f", Better.LOWER);
   }
 
   double seconds() {

@@ -5,7 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Single sends, as fast as the broker acknowledges them. */
-record SendWorkload(Duration duration, int connections, int inFlightEach) implements Workload {
+record SendWorkload(Duration duration, int connections, int inFlightEach)
+    implements ThroughputWorkload {
 
   @Override
   public String title() {

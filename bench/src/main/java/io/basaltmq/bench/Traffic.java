@@ -14,4 +14,7 @@ interface Traffic {
   int request(int connection, int opaque, ByteBuffer out);
 
   void reply(int tag, Reply reply, long latencyNanos);
+
+  /** The broker made a request of its own. */
+  default void asked(Reply request) {}
 }

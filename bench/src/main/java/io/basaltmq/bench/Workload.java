@@ -1,5 +1,7 @@
 package io.basaltmq.bench;
 
+import java.util.List;
+
 /** One thing to measure. To add one, implement this and name it in {@link Options}. */
 interface Workload {
   int QUEUES = 16;
@@ -7,6 +9,11 @@ interface Workload {
   /** The heading of its table. */
   String title();
 
+  /** The brokers that it runs on for one product: none, one, or one for each engine. */
+  default List<Contender> entrants(Contender product) {
+    return List.of(product);
+  }
+
   /** Warms up, measures, and reads back what was acknowledged. */
-  Result run(Rig rig);
+  Figures measure(Site site);
 }

@@ -11,6 +11,10 @@
  *   <li>The proof: the {@link Ledger} remembers each acknowledgement, and {@link RecordCheck} holds
  *       what is read against it and against {@link Messages}.
  *   <li>The instruments: {@link Warmup}, {@link Meter}, {@link Tally} and {@link DiskBudget}.
+ *   <li>Timers and transactions: their workloads run on a {@link Stage}, where {@link Sends},
+ *       {@link Commits} and a {@link Follower} share {@link Lanes}. Each message is a {@link
+ *       Parcel}, and its {@link Cohort} counts it as early, lost or doubled. Start at {@link
+ *       BurstWorkload}.
  * </ul>
  *
  * <p>Invariant: no {@link Result} exists for a broker that lost, moved or changed a message that it

@@ -3,6 +3,7 @@ package io.basaltmq.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,20 @@ class OptionsTest {
         .endsWith("-Da=1,2", "-Db", "-Dc");
     assertThat(contenders.get(1).settings()).isEqualTo(Map.of("a", "1"));
     assertThat(contenders.get(1).jvmFlags()).containsExactly("-Da=1,2", "-Db");
+  }
+
+  @Test
+  void stockRunsOnEachEngineAndSitsOutWhatIsOursOnly() {
+    Options options = parse("--workloads=timer-burst,timer-backlog", "--basalt-jvm=-Xmx1g");
+    Contender ours = options.contenders().get(0);
+    Contender stock = options.contenders().get(1);
+
+    assertThat(options.workloads().get(0).entrants(stock))
+        .extracting(Contender::name, entrant -> entrant.settings().get("timerRocksDBEnable"))
+        .containsExactly(tuple("stock-file", null), tuple("stock-rocksdb", "true"));
+    assertThat(options.workloads().get(1).entrants(stock)).isEmpty();
+    assertThat(options.workloads().get(1).entrants(ours).get(0).jvmFlags())
+        .containsExactly("-Xmx256m", "-Xmx1g");
   }
 
   @ParameterizedTest

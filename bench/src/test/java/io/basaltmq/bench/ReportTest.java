@@ -3,7 +3,6 @@ package io.basaltmq.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.basaltmq.harness.Product;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +13,9 @@ class ReportTest {
 
   @Test
   void eachRatioIsAboveOneWhereBasaltIsBetter() {
-    Map<Product, Result> results = new TreeMap<>();
-    results.put(Product.BASALT, result(4000, 20, 3));
-    results.put(Product.STOCK, result(1000, 30, 1));
+    Map<String, Figures> results = new TreeMap<>();
+    results.put("basalt", result(4000, 20, 3).figures());
+    results.put("stock", result(1000, 30, 1).figures());
 
     assertThat(Report.table("title", results).replaceAll(" +", " ").lines())
         .contains(
@@ -30,8 +29,24 @@ class ReportTest {
   }
 
   @Test
+  void eachEngineHasARatioUnlessItsTimersCameEarly() {
+    Map<String, Figures> results = new TreeMap<>();
+    Map.of("basalt", 2000, "stock-file", 8000, "stock-rocksdb", -500)
+        .forEach(
+            (name, micros) ->
+                results
+                    .computeIfAbsent(name, unused -> new Figures())
+                    .millis("lateness", micros, Figures.Better.LOWER));
+
+    assertThat(Report.table("title", results).replaceAll(" +", " ").lines())
+        .contains(
+            " basalt stock-file stock-rocksdb vs stock-file vs stock-rocksdb",
+            " lateness, ms 2.00 8.00 -0.50 4.00x n/a");
+  }
+
+  @Test
   void oneProductHasNoRatios() {
-    assertThat(Report.table("title", Map.of(Product.STOCK, result(1000, 30, 1))))
+    assertThat(Report.table("title", Map.of("stock", result(1000, 30, 1).figures())))
         .contains("500")
         .doesNotContain("advantage", "basalt");
   }
