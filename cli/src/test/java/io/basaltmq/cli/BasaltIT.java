@@ -65,7 +65,11 @@ class BasaltIT {
   void withNothingRunningTheDemoLeavesNoStoreBehind() {
     Result demo = basalt("demo");
     assertThat(demo.output())
-        .contains("temporary broker", "All 8 messages went through.", "The timer arrived")
+        .contains(
+            "temporary broker",
+            "All 8 messages went through.",
+            "The timer arrived",
+            "Only the committed message arrived.")
         .doesNotContain("WARN");
     assertThat(demo.status()).isZero();
     assertThat(shell.home().toFile().list()).allMatch(name -> name.startsWith("output-"));

@@ -3,6 +3,7 @@ package io.basaltmq.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.cli.Shell.Result;
+import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.harness.Server;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -82,6 +83,34 @@ class PendingCommandsIT {
 
     assertThat(listed.output()).contains("broker-b:", "broker-0 is not listed in full");
     assertThat(listed.status()).isEqualTo(1);
+  }
+
+  @Test
+  void anOperatorsVerdictIsFinal() throws IOException {
+    String first = "broker-b:" + open("Payments", "k1");
+    String second = "broker-b:" + open("Payments", "k2");
+    Result listed = basalt("transactions", "list", "-g", "checkout", "--limit", "1");
+    assertThat(listed.output())
+        .containsPattern(first + " +Payments +checkout +\\d\\w+ +0 +k1 ")
+        .containsPattern("broker-b +Payments +2\n")
+        .doesNotContain("k2");
+    String page = all("--page (\\S+)", listed).get(0);
+    assertThat(all(" (k\\d) ", basalt("transactions", "list", "--page", page)))
+        .containsExactly("k2");
+    assertRefused(basalt("transactions", "check", first), "producer");
+
+    assertThat(basalt("transactions", "rollback", first).status()).isZero();
+    assertThat(basalt("transactions", "commit", second).status()).isZero();
+    assertRefused(basalt("transactions", "commit", first), "already settled");
+    assertRefused(basalt("transactions", "commit", "broker-b:x"), "is not a transaction's id");
+
+    assertThat(basalt("transactions", "list")).isEqualTo(new Result(0, "No open transactions.\n"));
+    assertThat(basalt("consume", "Payments")).isEqualTo(new Result(0, "x\n"));
+  }
+
+  private static long open(String topic, String key) throws IOException {
+    String properties = "TRAN_MSG\1true\2PGROUP\1checkout\2UNIQ_KEY\1" + key;
+    return TwoBrokers.send(BROKERS.b, topic, SysFlag.UNCOMMITTED, properties);
   }
 
   private static void setTimer(Server broker, String topic, String key) throws IOException {

@@ -1,6 +1,8 @@
 package io.basaltmq.cli.client;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.cli.client.Sender.Half;
 import io.basaltmq.cli.client.Session.Queue;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.common.message.Property;
@@ -38,6 +40,7 @@ final class Demo {
     out.printf("Topic %s, on the broker at %s%n", TOPIC, queues.get(0).address());
     showMessages(queues);
     showTimer(queues.get(0));
+    showTransactions(queues.get(0));
   }
 
   private void showMessages(List<Queue> queues) throws IOException {
@@ -62,18 +65,43 @@ final class Demo {
     out.printf("The timer arrived after %d ms.%n", clock.millis() - start);
   }
 
-  private void await(List<Queue> queues, List<String> bodies) throws IOException {
-    List<String> unread = new ArrayList<>(bodies);
+  private void showTransactions(Queue queue) throws IOException {
+    out.printf("%nA transactional message stays invisible until it is committed.%n");
+    String declined = "Order 1: card declined";
+    String paid = "Order 2: paid";
+    Half first = sender.begin(queue, declined);
+    show("sent", declined, "no verdict yet");
+    Half second = sender.begin(queue, paid);
+    show("sent", paid, "no verdict yet");
+    List<String> before = read(queue);
+
+    sender.rollBack(first);
+    show("rolled back", declined, "for good");
+    sender.commit(second);
+    show("committed", paid, "for good");
+    if (before.contains(declined)
+        || before.contains(paid)
+        || await(List.of(queue), List.of(paid)).contains(declined)) {
+      throw new IOException("A message arrived without its commit.");
+    }
+    out.println("Only the committed message arrived.");
+  }
+
+  /** Reads until these have come, and returns all that did. */
+  @CanIgnoreReturnValue
+  private List<String> await(List<Queue> queues, List<String> bodies) throws IOException {
+    List<String> received = new ArrayList<>();
     for (int round = 0; round < READ_ROUNDS; round++) {
       for (Queue queue : queues) {
-        read(queue).forEach(unread::remove);
+        received.addAll(read(queue));
       }
-      if (unread.isEmpty()) {
-        return;
+      if (received.containsAll(bodies)) {
+        return received;
       }
       Uninterruptibles.sleepUninterruptibly(READ_PAUSE);
     }
-    throw new IOException("These did not come back: " + String.join("; ", unread));
+    List<String> missing = bodies.stream().filter(body -> !received.contains(body)).toList();
+    throw new IOException("These did not come back: " + String.join("; ", missing));
   }
 
   /** Shows whatever is new in the queue, and returns the bodies. */

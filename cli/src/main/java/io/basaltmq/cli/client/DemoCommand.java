@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "demo",
     description =
-        "Sends a few messages and a timer, and reads them back: through the running broker, else"
+        "Shows ordinary messages, a timer and transactions: through the running broker, else"
             + " through a temporary one.")
 public final class DemoCommand implements Callable<Integer> {
   private final Terminal terminal;

@@ -8,6 +8,7 @@ import io.basaltmq.cli.client.Session.Queue;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.message.Property;
+import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.route.Permission;
@@ -18,6 +19,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Sends to one topic, which the first message creates if the broker allows that. */
@@ -38,6 +40,17 @@ final class Sender {
           .map(handle -> new TimerKey(handle.dueAt(), logOffset()));
     }
   }
+
+  /** A transaction that waits for its verdict. */
+  record Half(Queue queue, String uniqueKey, Receipt receipt) {}
+
+  private record VerdictHeader(
+      String topic,
+      String producerGroup,
+      long tranStateTableOffset,
+      long commitLogOffset,
+      int commitOrRollback,
+      String msgId) {}
 
   private record SendHeader(
       String producerGroup,
@@ -82,6 +95,40 @@ final class Sender {
   /** A property with an empty value is left out. */
   @CanIgnoreReturnValue
   Receipt send(Queue queue, String body, Map<Property, String> properties) throws IOException {
+    return send(queue, body, properties, /* sysFlag= */ 0);
+  }
+
+  Half begin(Queue queue, String body) throws IOException {
+    String key = UUID.randomUUID().toString().replace("-", "");
+    Map<Property, String> properties =
+        Map.of(
+            Property.TRANSACTIONAL,
+            "true",
+            Property.PRODUCER_GROUP,
+            GROUP,
+            Property.UNIQUE_KEY,
+            key);
+    return new Half(queue, key, send(queue, body, properties, SysFlag.UNCOMMITTED));
+  }
+
+  void commit(Half half) throws IOException {
+    end(half, SysFlag.COMMITTED);
+  }
+
+  void rollBack(Half half) throws IOException {
+    end(half, SysFlag.ROLLED_BACK);
+  }
+
+  private void end(Half half, int verdict) throws IOException {
+    Receipt receipt = half.receipt();
+    var header =
+        new VerdictHeader(
+            topic, GROUP, receipt.queueOffset(), receipt.logOffset(), verdict, half.uniqueKey());
+    session.call(half.queue(), Command.of(RequestCode.END_TRANSACTION).withHeader(header));
+  }
+
+  private Receipt send(Queue queue, String body, Map<Property, String> properties, int sysFlag)
+      throws IOException {
     var header =
         new SendHeader(
             GROUP,
@@ -89,7 +136,7 @@ final class Sender {
             Names.TEMPLATE_TOPIC,
             NEW_TOPIC_QUEUES,
             queue.id(),
-            /* sysFlag= */ 0,
+            sysFlag,
             clock.millis(),
             /* flag= */ 0,
             encode(properties));
