@@ -1,22 +1,16 @@
 package io.basaltmq.broker;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Ticker;
 import io.basaltmq.broker.admin.LookupRequests;
 import io.basaltmq.broker.admin.MetadataRequests;
 import io.basaltmq.broker.admin.ProgressRequests;
 import io.basaltmq.broker.client.ClientRequests;
 import io.basaltmq.broker.client.Consumers;
-import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.client.QueueLocks;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.metadata.AutoCreation;
-import io.basaltmq.broker.metadata.BuiltInTopics;
-import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.Groups;
-import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
-import io.basaltmq.broker.pending.ProducerChecks;
 import io.basaltmq.broker.pending.TimerRequests;
 import io.basaltmq.broker.pending.TransactionRequests;
 import io.basaltmq.broker.pending.VerdictHandler;
@@ -29,10 +23,7 @@ import io.basaltmq.broker.send.SendHandler;
 import io.basaltmq.broker.send.SendSettings;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
-import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.StartupException;
-import io.basaltmq.common.lifecycle.WorkerThread;
-import io.basaltmq.common.message.Host;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.RemotingClient;
@@ -40,22 +31,16 @@ import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.lookup.OffsetLookup;
-import io.basaltmq.timer.Timers;
-import io.basaltmq.transaction.Transactions;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.ZoneId;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A running broker. */
 public final class Broker implements AutoCloseable {
-  private static final Logger log = LoggerFactory.getLogger(Broker.class);
   private static final Duration HOUSEKEEPING_PERIOD = Duration.ofSeconds(1);
 
   /** Clients that use the "VIP channel" connect this far below the advertised port. */
@@ -97,54 +82,12 @@ public final class Broker implements AutoCloseable {
       Consumer<Throwable> onFatal,
       CloseStack opened)
       throws IOException {
-    if (!Ascii.equalsIgnoreCase(config.get(BrokerKeys.STORE_TYPE), "defaultRocksDB")) {
-      progress.accept(
-          "storeType=%s is not honoured: queues are kept in RocksDB"
-              .formatted(config.get(BrokerKeys.STORE_TYPE)));
-    }
     Ticker ticker = Ticker.systemTicker();
     HeaderCodec codec = HeaderCodec.configured();
-    Host storeHost = Settings.storeHost(config);
-
-    Storage storage = Storage.open(config, storeHost, clock, progress, opened);
-    MessageStore store = storage.messages();
-    var storeFailed = new CompletableFuture<>();
-    var metadataLog = new MetadataLog(store.markers(), storeFailed);
-    var topics = new Topics(store.queues(), metadataLog);
-    var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
-    opened.push(timers.service()).load();
-    var producers = new Producers(ticker);
-    var transactions =
-        new Transactions(
-            storage.transactions(),
-            store,
-            new Transactions.Surroundings(
-                topics::destination,
-                new ProducerChecks(producers, config.get(BrokerKeys.BROKER_NAME)),
-                () -> Settings.checks(config),
-                timers.newDelays(() -> Settings.delays(config).withoutLimits()),
-                clock,
-                ticker));
-    opened.push(transactions.service()).load();
-    store.start(
-        failure -> {
-          storeFailed.completeExceptionally(failure);
-          onFatal.accept(failure);
-        });
-    log.info("The commit log holds offsets {} to {}", store.log().start(), store.log().end());
-
-    topics.load(storage.metadata(), BuiltInTopics.of(config), store.log().end());
-    var groups = new Groups(metadataLog);
-    groups.load(storage.metadata());
-    var offsets =
-        new ConsumerOffsets(
-            topics, storage.metadata(), config.live(BrokerKeys.OFFSET_FLUSH_INTERVAL), ticker);
-    offsets.load();
-    opened.push(offsets::save);
-    opened.push(WorkerThread.start("offset-saver", offsets, new Signal(), onFatal));
-
-    timers.service().start(onFatal);
-    transactions.service().start(onFatal);
+    Core core = Core.start(config, clock, progress, onFatal, opened);
+    MessageStore store = core.store();
+    Topics topics = core.topics();
+    Groups groups = core.groups();
 
     var creating = opened.push(new BlockingPool("create", 1));
     var admin = opened.push(new BlockingPool("admin", 4));
@@ -159,7 +102,7 @@ public final class Broker implements AutoCloseable {
         HOUSEKEEPING_PERIOD,
         () -> {
           consumers.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT));
-          producers.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT));
+          core.producers().expire(config.get(BrokerKeys.HEARTBEAT_LIMIT));
           locks.expire();
         });
     var registrar =
@@ -175,41 +118,43 @@ public final class Broker implements AutoCloseable {
     var routes = new Routes();
     var lookup = new OffsetLookup(store.log(), store.queues());
     var sources =
-        new PullHandler.Sources(store.log(), topics, groups, creation, consumers, offsets);
-    SendSettings sending = Settings.send(config, storeHost, clock);
+        new PullHandler.Sources(store.log(), topics, groups, creation, consumers, core.offsets());
+    SendSettings sending = Settings.send(config, store.host(), clock);
     var targets =
         new SendHandler.Targets(
             store,
             topics,
             creation,
             new DeadLetters(topics, groups, creation, locks),
-            () -> timers.newDelays(() -> Settings.delays(config)),
-            transactions::newHalves);
+            () -> core.timers().newDelays(() -> Settings.delays(config)),
+            core.transactions()::newHalves);
     SendHandler.addTo(routes, sending, targets);
     new SendBackRequests(sending, targets, groups, lookup).addTo(routes, disk);
     new TimerRequests(
-            timers,
+            core.timers(),
             store,
             topics,
             config.get(BrokerKeys.BROKER_NAME),
             config.live(BrokerKeys.RECALL))
         .addTo(routes, disk);
-    new VerdictHandler(transactions).addTo(routes);
-    new TransactionRequests(transactions, store, clock).addTo(routes, disk);
+    new VerdictHandler(core.transactions()).addTo(routes);
+    new TransactionRequests(core.transactions(), store, clock).addTo(routes, disk);
     PullHandler.addTo(routes, sources, Settings.pull(config));
     new OffsetRequests(sources, lookup, Settings.recentLogBytes(config)).addTo(routes, disk);
-    new ClientRequests(consumers, producers, locks, topics, groups, creation).addTo(routes);
+    new ClientRequests(consumers, core.producers(), locks, topics, groups, creation).addTo(routes);
     new MetadataRequests(topics, groups, registrar::awaitRegistered).addTo(routes, admin);
     new LookupRequests(
             topics,
             store.log(),
-            storage.keys(),
+            core.storage().keys(),
             lookup,
             config.live(BrokerKeys.LOOKUP_COUNT_MAX),
             clock)
         .addTo(routes, disk);
-    new ProgressRequests(config.get(BrokerKeys.BROKER_NAME), topics, offsets, lookup)
+    new ProgressRequests(config.get(BrokerKeys.BROKER_NAME), topics, core.offsets(), lookup)
         .addTo(routes, disk);
+
+    Operation.wire(config, core, registrar, routes, admin, creating);
 
     var server =
         opened.push(

@@ -1,13 +1,20 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
+import io.basaltmq.broker.admin.EngineSetting;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.StoreDirectory;
 import io.basaltmq.store.file.StoreSettings;
+import io.basaltmq.store.file.engine.EngineKind;
+import io.basaltmq.store.file.engine.EngineSwitch;
+import io.basaltmq.store.file.index.ConsumeQueueFiles;
+import io.basaltmq.store.file.index.QueueEngine;
+import io.basaltmq.store.file.index.QueueView;
 import io.basaltmq.store.file.lookup.KeyIndex;
 import io.basaltmq.store.file.lookup.KeyLookup;
 import io.basaltmq.store.file.retention.DiskUse;
@@ -15,54 +22,61 @@ import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.key.RocksKeyIndex;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
-import io.basaltmq.store.rocksdb.queue.RocksQueueIndex;
-import io.basaltmq.timer.TimerMessageRocksDBStore;
+import io.basaltmq.store.rocksdb.queue.RocksQueueEngine;
+import io.basaltmq.timer.Timeline;
 import io.basaltmq.timer.TimerView;
+import io.basaltmq.transaction.TransactionTable;
 import io.basaltmq.transaction.TransactionView;
-import io.basaltmq.transaction.TransactionalMessageRocksDBService;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The store's files and databases, opened in order, and running. */
+/** The store's files and databases, opened in order and recovered. */
 record Storage(
     MessageStore messages,
     MetadataStore metadata,
+    QueueView queues,
     Optional<KeyLookup> keys,
     TimerView timers,
     TransactionView transactions) {
   private static final int TAIL_ENTRIES_MAX = 1 << 20;
 
-  /** Recovers the store. What must be closed goes on the stack. */
-  static Storage open(
-      Config config, Host storeHost, Clock clock, Consumer<String> progress, CloseStack opened)
+  /** What must be closed goes on the stack. */
+  static Storage open(Config config, Clock clock, Consumer<String> progress, CloseStack opened)
       throws IOException {
+    Host storeHost = Settings.storeHost(config);
     StoreDirectory directory =
         opened.push(
             StoreDirectory.open(
                 config.get(BrokerKeys.STORE_ROOT), config.get(BrokerKeys.COMMIT_LOG)));
+    adoptSegmentSize(directory, config, progress);
     long memoryBytes = (long) config.get(BrokerKeys.INDEX_MEMORY_MIB) << 20;
     RocksRuntime rocks = opened.push(RocksRuntime.load(directory.nativeLibraries(), memoryBytes));
     MetadataStore metadata = opened.push(MetadataStore.open(rocks, directory));
-    RocksQueueIndex queues =
-        opened.push(RocksQueueIndex.open(rocks, directory.indexes().resolve("queues")));
+    Path indexes = directory.indexes();
+    var queues = new QueueView(opened.push(openQueues(config, rocks, indexes.resolve("queues"))));
     Optional<KeyIndex> keys =
         config.get(BrokerKeys.KEY_INDEX)
-            ? Optional.of(
-                opened.push(RocksKeyIndex.open(rocks, directory.indexes().resolve("keys"))))
+            ? Optional.of(opened.push(RocksKeyIndex.open(rocks, indexes.resolve("keys"))))
             : Optional.empty();
+    EngineKind forTimers = EngineSetting.kindFor(config.get(BrokerKeys.TIMERS_IN_ROCKSDB));
     var timers =
         new TimerView(
             opened.push(
-                TimerMessageRocksDBStore.open(rocks, directory.indexes().resolve("timers"))));
+                EngineSwitch.open(Timeline.engines(rocks), indexes.resolve("timers"), forTimers)));
+    EngineKind forTransactions =
+        EngineSetting.kindFor(config.get(BrokerKeys.TRANSACTIONS_IN_ROCKSDB));
     var transactions =
         new TransactionView(
             opened.push(
-                TransactionalMessageRocksDBService.open(
-                    rocks, directory.indexes().resolve("transactions"))));
+                EngineSwitch.open(
+                    TransactionTable.engines(rocks),
+                    indexes.resolve("transactions"),
+                    forTransactions)));
     List<View> views =
         Stream.<View>concat(keys.stream(), Stream.of(timers, transactions, metadata)).toList();
     var settings =
@@ -80,8 +94,32 @@ record Storage(
     return new Storage(
         messages,
         metadata,
+        queues,
         keys.map(index -> new KeyLookup(messages.log(), index)),
         timers,
         transactions);
+  }
+
+  private static void adoptSegmentSize(
+      StoreDirectory directory, Config config, Consumer<String> progress) throws IOException {
+    int wanted = config.get(BrokerKeys.SEGMENT_BYTES);
+    int fixed = directory.fixSegmentBytes(wanted);
+    if (fixed != wanted) {
+      progress.accept(
+          "%s=%d is not honoured: this store keeps the size that it was created with, %d"
+              .formatted(BrokerKeys.SEGMENT_BYTES, wanted, fixed));
+      config.override(BrokerKeys.SEGMENT_BYTES, fixed);
+    }
+  }
+
+  /** After a change of engine the new one is empty, and the log rebuilds it. */
+  private static QueueEngine openQueues(Config config, RocksRuntime rocks, Path directory)
+      throws IOException {
+    EngineKind kind = config.get(BrokerKeys.QUEUE_ENGINE);
+    DurableFiles.deleteTree(directory.resolve(kind.other().label()));
+    return kind == EngineKind.ROCKSDB
+        ? RocksQueueEngine.open(rocks, directory.resolve(kind.label()))
+        : ConsumeQueueFiles.open(
+            directory.resolve(kind.label()), config.get(BrokerKeys.QUEUE_FILE_BYTES));
   }
 }

@@ -14,6 +14,7 @@ import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.Routes;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,10 +33,10 @@ final class AdminRequests {
   private record TopicList(@Nullable String brokerAddr, List<String> topicList) {}
 
   private final Registry registry;
-  private final boolean listAll;
-  private final boolean listSome;
+  private final Supplier<Boolean> listAll;
+  private final Supplier<Boolean> listSome;
 
-  AdminRequests(Registry registry, boolean listAll, boolean listSome) {
+  AdminRequests(Registry registry, Supplier<Boolean> listAll, Supplier<Boolean> listSome) {
     this.registry = registry;
     this.listAll = listAll;
     this.listSome = listSome;
@@ -82,18 +83,18 @@ final class AdminRequests {
   }
 
   private Command allTopics() {
-    require(listAll, NameServerKeys.LIST_ALL_TOPICS);
+    require(listAll.get(), NameServerKeys.LIST_ALL_TOPICS);
     return list(registry.topics(set -> true, queues -> true));
   }
 
   private Command topicsOfCluster(Command request) {
-    require(listSome, NameServerKeys.LIST_SOME_TOPICS);
+    require(listSome.get(), NameServerKeys.LIST_SOME_TOPICS);
     String cluster = request.header(ClusterHeader.class).cluster();
     return list(registry.topics(set -> set.cluster().equals(cluster), queues -> true));
   }
 
   private Command flagged(int with, int without) {
-    require(listSome, NameServerKeys.LIST_SOME_TOPICS);
+    require(listSome.get(), NameServerKeys.LIST_SOME_TOPICS);
     return list(
         registry.topics(set -> true, queues -> (queues.topicSysFlag() & (with | without)) == with));
   }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /** What brokers ask: to join, to stay and to leave. */
 final class BrokerRequests {
@@ -33,10 +34,10 @@ final class BrokerRequests {
 
   private final Registry registry;
   private final KvConfig kv;
-  private final boolean sendOrderConfig;
+  private final Supplier<Boolean> sendOrderConfig;
   private final Set<Connection> watched = ConcurrentHashMap.newKeySet();
 
-  BrokerRequests(Registry registry, KvConfig kv, boolean sendOrderConfig) {
+  BrokerRequests(Registry registry, KvConfig kv, Supplier<Boolean> sendOrderConfig) {
     this.registry = registry;
     this.kv = kv;
     this.sendOrderConfig = sendOrderConfig;
@@ -66,7 +67,7 @@ final class BrokerRequests {
               new MasterHeader(master.get().address(), master.get().header().haServerAddr()));
     }
     return kv.table(KvConfig.ORDER_NAMESPACE)
-        .filter(table -> sendOrderConfig)
+        .filter(table -> sendOrderConfig.get())
         .map(reply::withJsonBody)
         .orElse(reply);
   }

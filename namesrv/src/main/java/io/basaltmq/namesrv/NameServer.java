@@ -2,14 +2,20 @@ package io.basaltmq.namesrv;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.remoting.admin.ConfigRequests;
 import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,12 +36,12 @@ public final class NameServer implements AutoCloseable {
   /**
    * Returns once it serves.
    *
-   * @throws io.basaltmq.common.lifecycle.StartupException if the port or the KV file is unusable
+   * @throws StartupException if the port or the KV file is unusable
    */
   public static NameServer start(Config config, InstantSource clock) {
     HeaderCodec codec = HeaderCodec.configured();
     KvConfig kv = KvConfig.load(config.get(NameServerKeys.KV_CONFIG_FILE));
-    var registry = new Registry(clock, config.get(NameServerKeys.DROP_UNLISTED_TOPICS));
+    var registry = new Registry(clock, config.live(NameServerKeys.DROP_UNLISTED_TOPICS));
     Instant routesFrom =
         config.get(NameServerKeys.WAIT_FOR_BROKERS)
             ? clock.instant().plus(config.get(NameServerKeys.WAIT_FOR_BROKERS_TIME))
@@ -47,20 +53,27 @@ public final class NameServer implements AutoCloseable {
       loops.every(config.get(NameServerKeys.EXPIRY_PERIOD), registry::dropSilent);
 
       var routes = new Routes();
-      new BrokerRequests(registry, kv, config.get(NameServerKeys.ORDER_TO_BROKERS))
+      new BrokerRequests(registry, kv, config.live(NameServerKeys.ORDER_TO_BROKERS))
           .addTo(routes, thread("namesrv-register", opened));
-      new KvRequests(kv).addTo(routes, thread("namesrv-kv", opened));
+      Executor files = thread("namesrv-files", opened);
+      new KvRequests(kv).addTo(routes, files);
+      new ConfigRequests(ConfigEditor.open(config), updated -> List.of())
+          .addTo(
+              routes,
+              files,
+              RequestCode.GET_NAME_SERVER_CONFIG,
+              RequestCode.UPDATE_NAME_SERVER_CONFIG);
       new RouteRequests(
               registry,
               kv,
-              config.get(NameServerKeys.ORDER_IN_ROUTES),
-              config.get(NameServerKeys.ACTING_MASTER),
+              config.live(NameServerKeys.ORDER_IN_ROUTES),
+              config.live(NameServerKeys.ACTING_MASTER),
               () -> !clock.instant().isBefore(routesFrom))
           .addTo(routes);
       new AdminRequests(
               registry,
-              config.get(NameServerKeys.LIST_ALL_TOPICS),
-              config.get(NameServerKeys.LIST_SOME_TOPICS))
+              config.live(NameServerKeys.LIST_ALL_TOPICS),
+              config.live(NameServerKeys.LIST_SOME_TOPICS))
           .addTo(routes);
 
       int port =
@@ -70,6 +83,8 @@ public final class NameServer implements AutoCloseable {
                   config.get(NameServerKeys.BIND_ADDRESS), config.get(NameServerKeys.LISTEN_PORT))
               .getPort();
       return new NameServer(opened.release(), port);
+    } catch (IOException e) {
+      throw new StartupException("The kept updates of the config cannot be rewritten: " + e, e);
     }
   }
 

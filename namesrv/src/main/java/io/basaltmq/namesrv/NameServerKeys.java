@@ -6,18 +6,21 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
 import io.basaltmq.common.config.Key;
+import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.Unserved;
 import io.basaltmq.common.config.ValueType;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 /** The name server's settings. */
 public final class NameServerKeys {
   public static final Key<String> BIND_ADDRESS =
       Key.of("bindAddress", ValueType.HOST, "0.0.0.0", "The local address to listen on.")
-          .important();
+          .important()
+          .settable();
 
   public static final Key<Integer> LISTEN_PORT =
       Key.of(
@@ -25,7 +28,8 @@ public final class NameServerKeys {
               ValueType.integer(0, 65535),
               "9876",
               "The port to listen on. With 0, any free one is taken.")
-          .important();
+          .important()
+          .settable();
 
   public static final Key<Path> KV_CONFIG_FILE =
       Key.derived(
@@ -38,71 +42,81 @@ public final class NameServerKeys {
 
   static final Key<Boolean> ORDER_IN_ROUTES =
       Key.of(
-          "orderMessageEnable",
-          BOOLEAN,
-          "false",
-          "Whether a route carries its topic's entry in the KV namespace `ORDER_TOPIC_CONFIG`.");
+              "orderMessageEnable",
+              BOOLEAN,
+              "false",
+              "Whether a route carries its topic's entry in the KV namespace `ORDER_TOPIC_CONFIG`.")
+          .dynamic();
 
   static final Key<Boolean> ORDER_TO_BROKERS =
       Key.of(
-          "returnOrderTopicConfigToBroker",
-          BOOLEAN,
-          "true",
-          "Whether a broker that registers is sent that namespace.");
+              "returnOrderTopicConfigToBroker",
+              BOOLEAN,
+              "true",
+              "Whether a broker that registers is sent that namespace.")
+          .dynamic();
 
   static final Key<Duration> EXPIRY_PERIOD =
       Key.of(
-          "scanNotActiveBrokerInterval",
-          ValueType.duration(MILLISECONDS, 1),
-          "5000",
-          "How often to drop the brokers that have been silent for 120 s, or for the time that"
-              + " they stated.");
+              "scanNotActiveBrokerInterval",
+              ValueType.duration(MILLISECONDS, 1),
+              "5000",
+              "How often to drop the brokers that have been silent for 120 s, or for the time that"
+                  + " they stated.")
+          .settable();
 
   static final Key<Boolean> ACTING_MASTER =
       Key.of(
-          "supportActingMaster",
-          BOOLEAN,
-          "false",
-          "Whether routes name the lowest slave as a read-only master while the master is gone,"
-              + " for brokers with `enableSlaveActingMaster`.");
+              "supportActingMaster",
+              BOOLEAN,
+              "false",
+              "Whether routes name the lowest slave as a read-only master while the master is gone,"
+                  + " for brokers with `enableSlaveActingMaster`.")
+          .dynamic();
 
   static final Key<Boolean> DROP_UNLISTED_TOPICS =
       Key.of(
-          "deleteTopicWithBrokerRegistration",
-          BOOLEAN,
-          "false",
-          "Whether a registration removes the broker's topics that it does not list. Only for brokers with `enableSingleTopicRegister`: others also send partial lists.");
+              "deleteTopicWithBrokerRegistration",
+              BOOLEAN,
+              "false",
+              "Whether a registration removes the broker's topics that it does not list. Only for brokers with `enableSingleTopicRegister`: others also send partial lists.")
+          .dynamic();
 
   static final Key<Boolean> LIST_ALL_TOPICS =
-      Key.of("enableAllTopicList", BOOLEAN, "true", "Whether the list of all topics is served.");
+      Key.of("enableAllTopicList", BOOLEAN, "true", "Whether the list of all topics is served.")
+          .dynamic();
 
   static final Key<Boolean> LIST_SOME_TOPICS =
       Key.of(
-          "enableTopicList",
-          BOOLEAN,
-          "true",
-          "Whether the lists of a cluster's topics and of unit topics are served.");
+              "enableTopicList",
+              BOOLEAN,
+              "true",
+              "Whether the lists of a cluster's topics and of unit topics are served.")
+          .dynamic();
 
   static final Key<Boolean> WAIT_FOR_BROKERS =
       Key.of(
-          "needWaitForService",
-          BOOLEAN,
-          "false",
-          "Whether routes are refused at first, so that clients see none that lacks a broker.");
+              "needWaitForService",
+              BOOLEAN,
+              "false",
+              "Whether routes are refused at first, so that clients see none that lacks a broker.")
+          .settable();
 
   static final Key<Duration> WAIT_FOR_BROKERS_TIME =
       Key.of(
-          "waitSecondsForService",
-          ValueType.duration(SECONDS, 0),
-          "45",
-          "For how long after the start `needWaitForService` refuses routes.");
+              "waitSecondsForService",
+              ValueType.duration(SECONDS, 0),
+              "45",
+              "For how long after the start `needWaitForService` refuses routes.")
+          .settable();
 
   static final Key<Duration> IDLE_LIMIT =
       Key.of(
-          "serverChannelMaxIdleTimeSeconds",
-          ValueType.duration(SECONDS, 0),
-          "120",
-          "A connection that sends nothing for this long is closed. 0 means never.");
+              "serverChannelMaxIdleTimeSeconds",
+              ValueType.duration(SECONDS, 0),
+              "120",
+              "A connection that sends nothing for this long is closed. 0 means never.")
+          .settable();
 
   private static final String IGNORED =
       """
@@ -110,7 +124,7 @@ public final class NameServerKeys {
       clientChannelMaxIdleTimeSeconds clientCloseSocketIfTimeout clientOnewaySemaphoreValue
       clientPooledByteBufAllocatorEnable clientRequestThreadPoolNums
       clientRequestThreadPoolQueueCapacity clientSocketRcvBufSize clientSocketSndBufSize
-      clientWorkerThreads configBlackList configStorePath connectTimeoutMillis
+      clientWorkerThreads configStorePath connectTimeoutMillis
       defaultThreadPoolNums defaultThreadPoolQueueCapacity disableCallbackExecutor
       disableNettyWorkerGroup enableReconnectForGoAway enableShutdownGracefully
       isScanAvailableNameSrv maxReconnectIntervalTimeSeconds productEnvName rocketmqHome
@@ -136,14 +150,19 @@ public final class NameServerKeys {
               LIST_SOME_TOPICS,
               WAIT_FOR_BROKERS,
               WAIT_FOR_BROKERS_TIME,
-              IDLE_LIMIT),
+              IDLE_LIMIT,
+              RemoteAccess.FORBIDDEN),
           List.of(
               Unserved.whenOn("enableControllerInNamesrv", "a failover controller"),
               Unserved.whenOn("clusterTest", "routes borrowed from another environment"),
               Unserved.whenOn(
                   "notifyMinBrokerIdChanged", "notices to slaves when their master changes"),
               Unserved.whenOn("useTLS", "TLS")),
-          Splitter.onPattern("\\s").omitEmptyStrings().splitToList(IGNORED));
+          Splitter.onPattern("\\s").omitEmptyStrings().splitToList(IGNORED),
+          new RemoteAccess(
+              Set.of("configStorePath", "rocketmqHome", "socksProxyConfig"),
+              config ->
+                  config.get(KV_CONFIG_FILE).resolveSibling("basalt-namesrv-overrides.conf")));
 
   private NameServerKeys() {}
 }

@@ -18,14 +18,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The live brokers and their topics. What it returns is a copy, to be encoded outside its lock. */
 final class Registry {
   private final InstantSource clock;
-  private final boolean dropUnlistedTopics;
+  private final Supplier<Boolean> dropUnlistedTopics;
   private final Map<String, ReplicaSet> sets = new TreeMap<>();
 
-  Registry(InstantSource clock, boolean dropUnlistedTopics) {
+  Registry(InstantSource clock, Supplier<Boolean> dropUnlistedTopics) {
     this.clock = clock;
     this.dropUnlistedTopics = dropUnlistedTopics;
   }
@@ -42,7 +43,7 @@ final class Registry {
             clock.millis());
     ReplicaSet set =
         named(header.brokerName()).orElseGet(() -> new ReplicaSet(header.brokerName()));
-    set.admit(member, body.topics(), dropUnlistedTopics);
+    set.admit(member, body.topics(), dropUnlistedTopics.get());
     sets.put(set.name(), set);
     return member.isMaster() ? Optional.empty() : set.master();
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What every client asks: where a topic is, and which brokers there are. */
@@ -37,15 +38,15 @@ final class RouteRequests {
 
   private final Registry registry;
   private final KvConfig kv;
-  private final boolean withOrder;
-  private final boolean actingMaster;
+  private final Supplier<Boolean> withOrder;
+  private final Supplier<Boolean> actingMaster;
   private final BooleanSupplier ready;
 
   RouteRequests(
       Registry registry,
       KvConfig kv,
-      boolean withOrder,
-      boolean actingMaster,
+      Supplier<Boolean> withOrder,
+      Supplier<Boolean> actingMaster,
       BooleanSupplier ready) {
     this.registry = registry;
     this.kv = kv;
@@ -65,10 +66,10 @@ final class RouteRequests {
       throw new Refusal(
           ResponseCode.SYSTEM_ERROR, "name server not ready: it waits for brokers to register");
     }
-    boolean promote = actingMaster && !asked.topic().startsWith(MEMBERSHIP_TOPIC_PREFIX);
+    boolean promote = actingMaster.get() && !asked.topic().startsWith(MEMBERSHIP_TOPIC_PREFIX);
     TopicRoute route =
         registry.route(asked.topic(), asked::sees, promote).orElseThrow(() -> noRoute(asked));
-    if (withOrder) {
+    if (withOrder.get()) {
       route = kv.get(KvConfig.ORDER_NAMESPACE, asked.topic()).map(route::withOrder).orElse(route);
     }
     boolean standard =

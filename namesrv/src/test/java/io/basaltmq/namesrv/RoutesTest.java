@@ -157,7 +157,7 @@ class RoutesTest extends Fixture {
   @Test
   void aBadRequestIsToldWhy() {
     assertThat(ask(RequestCode.TOPIC_ROUTE).remark()).contains("\"topic\" is missing");
-    assertThat(ask(318).code()).isEqualTo(ResponseCode.NOT_SUPPORTED);
+    assertThat(ask(9999).code()).isEqualTo(ResponseCode.NOT_SUPPORTED);
   }
 
   /** Over a bare socket, since our own client always states the current version. */

@@ -122,7 +122,7 @@ final class Agenda {
 
   private void load(TimerKey horizon) throws IOException {
     List<Timer> page = new ArrayList<>();
-    view.timeline().scan(cursor, horizon, timer -> page.add(timer) && page.size() < PAGE);
+    view.scan(cursor, horizon, timer -> page.add(timer) && page.size() < PAGE);
     for (Timer timer : page) {
       if (isPendingRow(timer)) {
         held.put(timer.key(), timer);
@@ -169,13 +169,13 @@ final class Agenda {
     Timer inMemory = held.get(key);
     return inMemory != null || key.isBefore(cursor)
         ? Optional.ofNullable(inMemory)
-        : view.timeline().get(key).filter(this::isPendingRow);
+        : view.get(key).filter(this::isPendingRow);
   }
 
   /** The pending timers with this handle hash that are due within these times. */
   Collection<Timer> findByHandle(int handleHash, long fromDueAt, long toDueAt) throws IOException {
     Map<TimerKey, Timer> found = new TreeMap<>();
-    for (Timer row : view.timeline().findByHandle(handleHash, fromDueAt, toDueAt)) {
+    for (Timer row : view.findByHandle(handleHash, fromDueAt, toDueAt)) {
       if (!row.key().isBefore(cursor) && isPendingRow(row)) {
         found.put(row.key(), row);
       }

@@ -28,7 +28,7 @@ final class TimerCopies {
   private static final Set<Property> NOT_DELIVERED_BY_LEVEL =
       Sets.immutableEnumSet(Property.DUE_AT, Property.TIMER_LEVEL);
 
-  private final Timeline timeline;
+  private final TimerView view;
   private final LogReader log;
   private final LiveQueue timerQueue;
   private final Destinations destinations;
@@ -36,12 +36,12 @@ final class TimerCopies {
   private final ByteSink properties = new ByteSink(512);
 
   TimerCopies(
-      Timeline timeline,
+      TimerView view,
       LogReader log,
       LiveQueue timerQueue,
       Destinations destinations,
       Proposer proposer) {
-    this.timeline = timeline;
+    this.view = view;
     this.log = log;
     this.timerQueue = timerQueue;
     this.destinations = destinations;
@@ -55,7 +55,7 @@ final class TimerCopies {
       return record;
     }
     // A segment goes only after the view has applied the carries from it.
-    Optional<Timer> carried = timeline.get(timer.key());
+    Optional<Timer> carried = view.get(timer.key());
     return carried.isEmpty() ? null : log.read(carried.get().location());
   }
 

@@ -11,6 +11,9 @@ import java.util.Optional;
  * @param id the log offset of the record that set it
  */
 public record TimerKey(long dueAt, long id) implements Comparable<TimerKey> {
+  /** After every timer. */
+  static final TimerKey END = new TimerKey(Long.MAX_VALUE, 0);
+
   /** Before every timer that is due at this time. */
   public static TimerKey firstAt(long dueAt) {
     return new TimerKey(dueAt, 0);

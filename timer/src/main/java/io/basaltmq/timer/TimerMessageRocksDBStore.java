@@ -1,17 +1,15 @@
 package io.basaltmq.timer;
 
-import io.basaltmq.store.file.pending.Tally;
+import io.basaltmq.store.file.engine.RowChange;
 import io.basaltmq.store.rocksdb.db.Changes;
 import io.basaltmq.store.rocksdb.db.Codec;
 import io.basaltmq.store.rocksdb.db.Family;
+import io.basaltmq.store.rocksdb.db.RocksEngine;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
-import io.basaltmq.store.rocksdb.db.TallyRows;
-import io.basaltmq.store.rocksdb.db.ViewDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -22,7 +20,7 @@ import java.util.function.Predicate;
  * hints, checked against the timeline, so firing need not delete them one by one: they go in wide
  * ranges, once nothing in their period is pending.
  */
-public final class TimerMessageRocksDBStore implements Timeline {
+final class TimerMessageRocksDBStore extends RocksEngine<TimerKey, Timer> implements Timeline {
   private static final int PERIOD_BITS = 14;
 
   private record Row(long location, int handleHash, String topic) {}
@@ -66,66 +64,39 @@ public final class TimerMessageRocksDBStore implements Timeline {
           Codec.BYTES);
 
   private static final byte[] NOTHING = new byte[0];
-  private static final TimerKey END = TimerKey.firstAt(Long.MAX_VALUE);
-
-  private final ViewDatabase database;
-
   // No timer lies in an earlier period than this, and no hint outside these.
   private long firstPeriod;
-  private long lastPeriod = END.dueAt() >> PERIOD_BITS;
+  private long lastPeriod = TimerKey.END.dueAt() >> PERIOD_BITS;
 
-  private TimerMessageRocksDBStore(ViewDatabase database) {
-    this.database = database;
-  }
-
-  public static TimerMessageRocksDBStore open(RocksRuntime runtime, Path directory)
-      throws IOException {
-    return new TimerMessageRocksDBStore(
-        ViewDatabase.ofIndex(runtime, directory, List.of(TIMERS, HINTS, TallyRows.FAMILY)));
+  TimerMessageRocksDBStore(RocksRuntime runtime, Path directory) throws IOException {
+    super(runtime, directory, List.of(TIMERS, HINTS));
   }
 
   @Override
-  public long checkpoint() {
-    return database.checkpoint();
-  }
-
-  @Override
-  public long origin() throws IOException {
-    return database.origin();
-  }
-
-  @Override
-  public Map<String, Tally> tallies() throws IOException {
-    return TallyRows.read(database.rows());
-  }
-
-  @Override
-  public void commit(Update update, long checkpoint) throws IOException {
-    Changes changes = database.rows().newChanges();
-    for (Timer timer : update.put()) {
-      long period = timer.key().dueAt() >> PERIOD_BITS;
-      firstPeriod = Math.min(firstPeriod, period);
-      lastPeriod = Math.max(lastPeriod, period);
-      changes.put(
-          TIMERS, timer.key(), new Row(timer.location(), timer.handleHash(), timer.topic()));
-      if (timer.handleHash() != Timer.NO_HANDLE) {
-        changes.put(HINTS, new Hint(period, timer.handleHash(), timer.key()), NOTHING);
-      }
+  protected void apply(RowChange<TimerKey, Timer> change, Changes out) {
+    Timer timer = change.after();
+    if (timer == null) {
+      out.delete(TIMERS, change.key());
+      return;
     }
-    update.removed().forEach(key -> changes.delete(TIMERS, key));
-    TallyRows.write(update.tallies(), changes);
-    database.commit(changes, checkpoint);
+    long period = timer.key().dueAt() >> PERIOD_BITS;
+    firstPeriod = Math.min(firstPeriod, period);
+    lastPeriod = Math.max(lastPeriod, period);
+    out.put(TIMERS, timer.key(), new Row(timer.location(), timer.handleHash(), timer.topic()));
+    if (timer.handleHash() != Timer.NO_HANDLE) {
+      out.put(HINTS, new Hint(period, timer.handleHash(), timer.key()), NOTHING);
+    }
   }
 
   @Override
   public Optional<Timer> get(TimerKey key) throws IOException {
-    return database.rows().get(TIMERS, key).map(row -> timer(key, row));
+    return rows().get(TIMERS, key).map(row -> timer(key, row));
   }
 
   @Override
   public void scan(TimerKey from, TimerKey to, Predicate<Timer> visitor) throws IOException {
     if (from.isBefore(to)) {
-      database.rows().scan(TIMERS, from, to, (key, row) -> visitor.test(timer(key, row)));
+      rows().scan(TIMERS, from, to, (key, row) -> visitor.test(timer(key, row)));
     }
   }
 
@@ -133,8 +104,7 @@ public final class TimerMessageRocksDBStore implements Timeline {
   public List<Timer> findByHandle(int handleHash, long fromDueAt, long toDueAt) throws IOException {
     List<TimerKey> hinted = new ArrayList<>();
     for (long period = fromDueAt >> PERIOD_BITS; period <= toDueAt >> PERIOD_BITS; period++) {
-      database
-          .rows()
+      rows()
           .scan(
               HINTS,
               new Hint(period, handleHash, TimerKey.firstAt(fromDueAt)),
@@ -151,7 +121,7 @@ public final class TimerMessageRocksDBStore implements Timeline {
   @Override
   public void flush() throws IOException {
     dropSpentHints();
-    database.rows().flush();
+    super.flush();
   }
 
   private void dropSpentHints() throws IOException {
@@ -161,15 +131,15 @@ public final class TimerMessageRocksDBStore implements Timeline {
     long[] firstInUse = {lastPeriod + 1};
     scan(
         TimerKey.firstAt(firstPeriod << PERIOD_BITS),
-        END,
+        TimerKey.END,
         first -> {
           firstInUse[0] = first.key().dueAt() >> PERIOD_BITS;
           return false;
         });
     if (firstInUse[0] > firstPeriod) {
-      Changes changes = database.rows().newChanges();
+      Changes changes = rows().newChanges();
       changes.deleteRange(HINTS, Hint.lowest(firstPeriod, 0), Hint.lowest(firstInUse[0], 0));
-      database.rows().write(changes);
+      rows().write(changes);
       firstPeriod = firstInUse[0];
     }
     if (firstPeriod > lastPeriod) {
@@ -178,17 +148,7 @@ public final class TimerMessageRocksDBStore implements Timeline {
     }
   }
 
-  @Override
-  public void startOver(long origin) throws IOException {
-    database.startOver(origin);
-  }
-
   private static Timer timer(TimerKey key, Row row) {
     return new Timer(key, row.location, row.topic, row.handleHash);
-  }
-
-  @Override
-  public void close() {
-    database.close();
   }
 }

@@ -82,7 +82,7 @@ final class TimerOwner implements Service.Job {
     this.queue = store.queues().of(TimerRecords.TOPIC).queue(0);
     this.log = store.log().reader();
     this.proposer = new Proposer(store, signal, ticker);
-    this.copies = new TimerCopies(view.timeline(), log, queue, destinations, proposer);
+    this.copies = new TimerCopies(view, log, queue, destinations, proposer);
     this.recalls = new Inbox<>(signal, Recall::taken);
     this.carries = new Inbox<>(signal, CarryRound::result);
   }
@@ -231,7 +231,7 @@ final class TimerOwner implements Service.Job {
       return;
     }
     Timer copy = records.pendingIn(record);
-    boolean live = view.timeline().get(copy.key()).filter(copy::equals).isPresent();
+    boolean live = view.get(copy.key()).filter(copy::equals).isPresent();
     if (live && agenda().find(copy.key()).isPresent() && !copies.carry(copy, outcome)) {
       drop(copy, outcome);
     }

@@ -93,7 +93,7 @@ public final class Timers {
   }
 
   public Optional<Timer> find(TimerKey key) throws IOException {
-    return view.timeline().get(key).filter(this::isOfCurrentTopic);
+    return view.get(key).filter(this::isOfCurrentTopic);
   }
 
   /** The pending timers from one key up to, and without, another. */
@@ -102,18 +102,17 @@ public final class Timers {
     List<Timer> timers = new ArrayList<>();
     var next = new AtomicReference<Optional<TimerKey>>(Optional.empty());
     int[] rows = {0};
-    view.timeline()
-        .scan(
-            from,
-            to,
-            timer -> {
-              boolean wanted = topics.test(timer.topic()) && isOfCurrentTopic(timer);
-              if ((wanted && timers.size() == countMax) || rows[0]++ == ROWS_PER_PAGE_MAX) {
-                next.set(Optional.of(timer.key()));
-                return false;
-              }
-              return !wanted || timers.add(timer);
-            });
+    view.scan(
+        from,
+        to,
+        timer -> {
+          boolean wanted = topics.test(timer.topic()) && isOfCurrentTopic(timer);
+          if ((wanted && timers.size() == countMax) || rows[0]++ == ROWS_PER_PAGE_MAX) {
+            next.set(Optional.of(timer.key()));
+            return false;
+          }
+          return !wanted || timers.add(timer);
+        });
     return new TimerPage(timers, requireNonNull(next.get()));
   }
 

@@ -97,7 +97,7 @@ class DelaysTest extends TimerFixture {
     store.settle();
     assertThat(delivered()).containsExactly("m");
     assertThat(store.pending()).isEmpty();
-    assertThat(store.view.timeline().get(TimerKey.firstAt(1))).isEmpty();
+    assertThat(store.view.get(TimerKey.firstAt(1))).isEmpty();
   }
 
   @Test

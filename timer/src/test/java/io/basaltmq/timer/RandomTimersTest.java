@@ -19,16 +19,19 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Workers in any order, with kills, rebuilds, retention and clock steps: each timer ends once. */
+/**
+ * Workers in any order, with kills, rebuilds, retention, switches and clock steps: each timer ends
+ * once.
+ */
 class RandomTimersTest extends TimerFixture {
   private final Map<String, SteppedTimers.Ticket> set = new LinkedHashMap<>();
   private final Map<String, CompletableFuture<Integer>> recalls = new HashMap<>();
   private final List<String> fired = new ArrayList<>();
 
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4})
+  @ValueSource(longs = {1, 2})
   void noTimerIsLostDoubledEarlyOrFiredAfterItsRecall(long seed) throws IOException {
-    var random = new Random(seed);
+    var random = new Random(seed * 31 + engine.label().hashCode());
     for (int step = 0; step < 2500; step++) {
       act(random, "m" + step);
       collectFired();
@@ -63,6 +66,8 @@ class RandomTimersTest extends TimerFixture {
     } else if (dice < 200 && !set.isEmpty()) {
       String chosen = Iterables.get(set.keySet(), Math.max(0, set.size() - 1 - random.nextInt(30)));
       recalls.computeIfAbsent(chosen, unused -> store.timers.recall(set.get(chosen).handle()));
+    } else if (dice < 210) {
+      var unused = store.view.engine().choose(random.nextBoolean() ? engine : engine.other());
     } else if (dice < 985) {
       store.pass(Duration.ofMillis(random.nextInt(120)));
       store.step(random.nextInt(store.workerCount()));

@@ -10,6 +10,7 @@ import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.store.file.StoreDirectory;
+import io.basaltmq.store.file.engine.EngineSwitch;
 import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.rocksdb.SteppedStore;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
@@ -44,7 +45,8 @@ final class SteppedTimers extends SteppedStore {
     view =
         new TimerView(
             opened.push(
-                TimerMessageRocksDBStore.open(rocks, directory.indexes().resolve("timers"))));
+                EngineSwitch.open(
+                    Timeline.engines(rocks), directory.indexes().resolve("timers"), engine)));
     return List.of(view);
   }
 

@@ -1,5 +1,6 @@
 package io.basaltmq.timer;
 
+import io.basaltmq.store.file.engine.EngineKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -7,16 +8,23 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Gives each test a store with timers. */
+/** Gives each test a store with timers, once on each engine. */
+@ParameterizedClass
+@EnumSource(EngineKind.class)
 abstract class TimerFixture {
   static final Duration HOUR = Duration.ofHours(1);
 
+  @Parameter EngineKind engine;
   SteppedTimers store;
 
   @BeforeEach
   void openStore(@TempDir Path directory) throws IOException {
     store = new SteppedTimers(directory);
+    store.engine = engine;
     store.open().stepAll();
   }
 

@@ -39,7 +39,7 @@ final class Checker {
     long lastSignAt;
   }
 
-  private final TransactionTable table;
+  private final TransactionView view;
   private final Ledger ledger;
   private final Moves moves;
   private final Proposer proposer;
@@ -54,14 +54,14 @@ final class Checker {
   private int rowsLeft;
 
   Checker(
-      TransactionTable table,
+      TransactionView view,
       Ledger ledger,
       Moves moves,
       Proposer proposer,
       LogReader log,
       CheckChannel producers,
       Ticker ticker) {
-    this.table = table;
+    this.view = view;
     this.ledger = ledger;
     this.moves = moves;
     this.proposer = proposer;
@@ -71,7 +71,7 @@ final class Checker {
   }
 
   void load() throws IOException {
-    table.lanes().forEach(lane -> revisit(lane, Lane.Place.FIRST));
+    view.lanes().forEach(lane -> revisit(lane, Lane.Place.FIRST));
   }
 
   /** The lane has a row at this place, which its cursor may have passed. For any thread. */
@@ -139,7 +139,7 @@ final class Checker {
   /** Returns the lane's new cursor, unless it has been read to its end. */
   private Optional<Lane.Place> advance(Lane lane, Lane.Place from, long now, CheckRules rules)
       throws IOException {
-    List<Lane.Place> page = table.places(lane, from, PAGE);
+    List<Lane.Place> page = view.places(lane, from, PAGE);
     for (Lane.Place place : page) {
       if (rules.dueAt(lane.stage(), place.since()) > now
           || ledger.isChanging(place.id())

@@ -46,7 +46,7 @@ final class Ledger {
       return change.now;
     }
     if (id < view.checkpoint()) {
-      return view.table().get(id).orElse(null);
+      return view.get(id).orElse(null);
     }
     MessageRecord record = log.probe(id);
     // A body can hold a forged record, so only the queue can vouch for one.

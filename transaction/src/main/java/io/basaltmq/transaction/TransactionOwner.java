@@ -51,9 +51,7 @@ final class TransactionOwner implements Service.Job {
     proposer = new Proposer(store, signal, around.ticker());
     ledger = new Ledger(view, halfQueue, log, store.log()::end);
     moves = new Moves(ledger, proposer, around.destinations(), halfQueue, around.delays());
-    checker =
-        new Checker(
-            view.table(), ledger, moves, proposer, log, around.producers(), around.ticker());
+    checker = new Checker(view, ledger, moves, proposer, log, around.producers(), around.ticker());
     requests = new Inbox<>(signal, Request::result);
     carries = new Inbox<>(signal, CarryRound::result);
     view.onPlaced(

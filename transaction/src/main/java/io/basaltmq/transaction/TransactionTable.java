@@ -1,48 +1,31 @@
 package io.basaltmq.transaction;
 
-import io.basaltmq.store.file.pending.Tally;
+import io.basaltmq.store.file.engine.EngineFamily;
+import io.basaltmq.store.file.engine.EngineKind;
+import io.basaltmq.store.file.engine.RowEngine;
+import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/**
- * An engine that stores transactions by id and by lane. One thread changes it. Any may read, and
- * sees at least every commit that had returned.
- */
-public interface TransactionTable extends AutoCloseable {
-  /** One transaction's row as it is stored, and as it is to be. Null means no row. */
-  record Change(@Nullable Transaction before, @Nullable Transaction after) {}
-
-  long checkpoint();
-
-  Map<String, Tally> tallies() throws IOException;
-
-  /** Stores the changes, the tallies and the checkpoint, atomically. */
-  void commit(Collection<Change> changes, Map<String, Tally> tallies, long checkpoint)
-      throws IOException;
-
-  Optional<Transaction> get(long id) throws IOException;
-
-  /** Visits the transactions from this id on, until the visitor returns false. */
-  void scan(long fromId, Predicate<Transaction> visitor) throws IOException;
-
+/** An engine that stores transactions by id and by lane. It needs each {@link RowChange#before}. */
+public interface TransactionTable extends RowEngine<Long, Transaction> {
   /** Up to this many of a lane's places, from this one on. */
   List<Lane.Place> places(Lane lane, Lane.Place from, int countMax) throws IOException;
 
   /** The lanes that are not empty. */
   Set<Lane> lanes() throws IOException;
 
-  /** Makes all that is committed survive a crash. */
-  void flush() throws IOException;
-
-  /** Drops everything, to be built again from this log offset. */
-  void startOver(long origin) throws IOException;
-
-  @Override
-  void close() throws IOException;
+  /** Both engines, for an {@link EngineSwitch}. */
+  static EngineFamily<Long, Transaction, TransactionTable> engines(RocksRuntime rocks) {
+    return new EngineFamily<>(
+        "transactions",
+        (kind, directory) ->
+            kind == EngineKind.ROCKSDB
+                ? new TransactionalMessageRocksDBService(rocks, directory)
+                : new TransactionFiles(directory),
+        Transaction::id,
+        0L,
+        Long.MAX_VALUE);
+  }
 }

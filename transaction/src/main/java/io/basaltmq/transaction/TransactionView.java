@@ -2,65 +2,43 @@ package io.basaltmq.transaction;
 
 import com.google.common.collect.Comparators;
 import io.basaltmq.common.message.MessageRecord;
-import io.basaltmq.store.file.pending.PendingCounts;
+import io.basaltmq.store.file.engine.EngineSwitch;
+import io.basaltmq.store.file.engine.RowChange;
+import io.basaltmq.store.file.pending.PendingView;
 import io.basaltmq.store.file.view.Marker;
-import io.basaltmq.store.file.view.View;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the log into a table. A transaction that opens and ends within a run never gets there.
  */
-public final class TransactionView implements View {
-  /** What a change takes, here and again in the engine's batch. */
-  private static final int CHANGE_BYTES = 320;
-
+public final class TransactionView extends PendingView<Long, Transaction, TransactionTable> {
   private static final int EXPIRED_PER_SLICE = 4096;
 
-  private final TransactionTable table;
-  private final PendingCounts counts = new PendingCounts();
   private final TransactionRecords records = new TransactionRecords();
-  private Map<Long, TransactionTable.Change> changes = new LinkedHashMap<>();
   private volatile BiConsumer<Lane, Lane.Place> onPlaced = (lane, place) -> {};
 
-  /** Moves only after the counts, so that whoever sees it also sees those. */
-  private volatile long checkpoint;
-
-  public TransactionView(TransactionTable table) throws IOException {
-    this.table = table;
-    load();
+  public TransactionView(EngineSwitch<Long, Transaction, TransactionTable> engines)
+      throws IOException {
+    super("the transactions", engines);
   }
 
-  private void load() throws IOException {
-    counts.load(table.tallies());
-    checkpoint = table.checkpoint();
+  List<Lane.Place> places(Lane lane, Lane.Place from, int countMax) throws IOException {
+    return engines.read(table -> table.places(lane, from, countMax));
   }
 
-  TransactionTable table() {
-    return table;
-  }
-
-  PendingCounts counts() {
-    return counts;
+  Set<Lane> lanes() throws IOException {
+    return engines.read(TransactionTable::lanes);
   }
 
   /** After each commit, the listener gets the lowest place that it filled in each lane. */
   void onPlaced(BiConsumer<Lane, Lane.Place> listener) {
     onPlaced = listener;
-  }
-
-  @Override
-  public String name() {
-    return "the transactions";
-  }
-
-  @Override
-  public long checkpoint() {
-    return checkpoint;
   }
 
   @Override
@@ -79,12 +57,12 @@ public final class TransactionView implements View {
 
   private void apply(Marker marker, long logOffset) throws IOException {
     switch (marker.kind()) {
-      case TOPIC_CREATED, TOPIC_DELETED -> counts.reset(marker.subject(), logOffset);
+      case TOPIC_CREATED, TOPIC_DELETED -> counts().reset(marker.subject(), logOffset);
       case TRANSACTION_ROLLED_BACK, TRANSACTION_DROPPED ->
           replace(TransactionRecords.idEndedBy(marker), null);
       case TRANSACTIONS_CHECKED -> {
         for (TransactionRecords.Check check : TransactionRecords.checksIn(marker)) {
-          TransactionTable.Change change = changeOf(check.id());
+          RowChange<Long, Transaction> change = changeOf(check.id());
           Transaction now = change.after();
           if (now != null) {
             note(check.id(), change, now.waiting(check.stage(), check.since(), check.checks()));
@@ -100,75 +78,56 @@ public final class TransactionView implements View {
   }
 
   /** A row may be absent in a rebuild, when its half message has expired. */
-  private TransactionTable.Change changeOf(long id) throws IOException {
-    TransactionTable.Change change = changes.get(id);
+  private RowChange<Long, Transaction> changeOf(long id) throws IOException {
+    RowChange<Long, Transaction> change = changes.get(id);
     if (change != null) {
       return change;
     }
-    Transaction stored = id < checkpoint ? table.get(id).orElse(null) : null;
-    return new TransactionTable.Change(stored, stored);
+    Transaction stored = id < checkpoint() ? get(id).orElse(null) : null;
+    return new RowChange<>(id, stored, stored);
   }
 
-  private void note(long id, TransactionTable.Change change, @Nullable Transaction next) {
+  private void note(long id, RowChange<Long, Transaction> change, @Nullable Transaction next) {
     Transaction now = change.after();
     boolean willBeOpen = next != null && next.isOpen();
     if (now != null && now.isOpen()) {
       if (!willBeOpen) {
-        counts.remove(now.topic(), id);
+        counts().remove(now.topic(), id);
       }
     } else if (next != null && willBeOpen) {
-      counts.add(next.topic());
+      counts().add(next.topic());
     }
     if (change.before() == null && next == null) {
       changes.remove(id);
     } else {
-      changes.put(id, new TransactionTable.Change(change.before(), next));
+      changes.put(id, new RowChange<>(id, change.before(), next));
     }
   }
 
   @Override
-  public long uncommittedBytes() {
-    return (long) changes.size() * CHANGE_BYTES;
-  }
-
-  @Override
   public void commit(long newCheckpoint) throws IOException {
-    table.commit(changes.values(), counts.uncommitted(), newCheckpoint);
-    counts.commit();
-    checkpoint = newCheckpoint;
     Map<Lane, Lane.Place> lowest = new HashMap<>();
-    for (TransactionTable.Change change : changes.values()) {
+    for (RowChange<Long, Transaction> change : changes.values()) {
       Transaction after = change.after();
       if (after != null) {
         lowest.merge(after.lane(), after.place(), Comparators::min);
       }
     }
-    changes = new LinkedHashMap<>();
+    super.commit(newCheckpoint);
     lowest.forEach(onPlaced);
   }
 
   @Override
   public boolean expireBelow(long floor) throws IOException {
-    for (Lane.Place parked : table.places(Lane.PARKED, Lane.Place.FIRST, EXPIRED_PER_SLICE)) {
+    for (Lane.Place parked : places(Lane.PARKED, Lane.Place.FIRST, EXPIRED_PER_SLICE)) {
       if (parked.since() < floor) {
         replace(parked.id(), null);
       }
     }
     int expired = changes.size();
     if (expired > 0) {
-      commit(checkpoint);
+      commit(checkpoint());
     }
     return expired < EXPIRED_PER_SLICE;
-  }
-
-  @Override
-  public void flush() throws IOException {
-    table.flush();
-  }
-
-  @Override
-  public void realign(long logStart, long logEnd) throws IOException {
-    table.startOver(logStart);
-    load();
   }
 }

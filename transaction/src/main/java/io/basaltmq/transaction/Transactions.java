@@ -82,20 +82,18 @@ public final class Transactions {
     List<Transaction> found = new ArrayList<>();
     OptionalLong[] nextId = {OptionalLong.empty()};
     int[] rows = {0};
-    view.table()
-        .scan(
-            fromId,
-            row -> {
-              boolean wanted =
-                  row.isOpen()
-                      && filter.test(row)
-                      && !view.counts().isOrphan(row.topic(), row.id());
-              if ((wanted && found.size() == countMax) || rows[0]++ == ROWS_PER_PAGE_MAX) {
-                nextId[0] = OptionalLong.of(row.id());
-                return false;
-              }
-              return !wanted || found.add(row);
-            });
+    view.scan(
+        fromId,
+        Long.MAX_VALUE,
+        row -> {
+          boolean wanted =
+              row.isOpen() && filter.test(row) && !view.counts().isOrphan(row.topic(), row.id());
+          if ((wanted && found.size() == countMax) || rows[0]++ == ROWS_PER_PAGE_MAX) {
+            nextId[0] = OptionalLong.of(row.id());
+            return false;
+          }
+          return !wanted || found.add(row);
+        });
     return new TransactionPage(found, nextId[0]);
   }
 }

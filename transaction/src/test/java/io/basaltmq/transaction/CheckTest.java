@@ -163,7 +163,7 @@ class CheckTest extends TransactionFixture {
   void aParkedTransactionExpiresWithItsRecord() throws IOException {
     var half = park();
     store.expireEverything();
-    assertThat(store.view.table().get(half.id())).isEmpty();
+    assertThat(store.view.get(half.id())).isEmpty();
     assertThat(store.run(half.order(COMMIT))).isEqualTo(Order.Result.NOT_OPEN);
   }
 
@@ -176,6 +176,6 @@ class CheckTest extends TransactionFixture {
     assertThat(store.run(check)).isEqualTo(DONE);
     store.after(MOMENT);
     assertThat(store.asked).containsExactly(half);
-    assertThat(store.view.table().get(half.id()).orElseThrow().checks()).isZero();
+    assertThat(store.view.get(half.id()).orElseThrow().checks()).isZero();
   }
 }

@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Verdicts that are delayed, repeated, contradicted and reordered, among kills and retention. */
+/** Verdicts that are delayed, repeated, contradicted and reordered, among kills and switches. */
 class RandomVerdictsTest extends TransactionFixture {
   private record Sent(Order.Kind kind, CompletableFuture<Order.Result> result) {}
 
@@ -25,10 +25,10 @@ class RandomVerdictsTest extends TransactionFixture {
   private final List<String> visible = new ArrayList<>();
 
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4})
+  @ValueSource(longs = {1, 2})
   void theFirstVerdictIsTheOnlyOneAndEveryOpenTransactionIsCheckedAgain(long seed)
       throws IOException {
-    var random = new Random(seed);
+    var random = new Random(seed * 31 + engine.label().hashCode());
     store.rules = new CheckRules(Duration.ofSeconds(2), Duration.ofSeconds(5), 1000);
     for (int step = 0; step < 2000; step++) {
       act(random, "m" + step);
@@ -77,6 +77,8 @@ class RandomVerdictsTest extends TransactionFixture {
       verdicts
           .computeIfAbsent(half.body(), unused -> new ArrayList<>())
           .add(new Sent(kind, store.transactions.submit(order)));
+    } else if (dice < 260) {
+      var unused = store.view.engine().choose(random.nextBoolean() ? engine : engine.other());
     } else if (dice < 980) {
       store.pass(Duration.ofMillis(random.nextInt(120)));
       store.step(random.nextInt(store.workerCount()));

@@ -11,11 +11,12 @@ import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.store.file.StoreDirectory;
+import io.basaltmq.store.file.engine.EngineSwitch;
 import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.rocksdb.SteppedStore;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.timer.DelayRules;
-import io.basaltmq.timer.TimerMessageRocksDBStore;
+import io.basaltmq.timer.Timeline;
 import io.basaltmq.timer.TimerView;
 import io.basaltmq.timer.Timers;
 import java.io.IOException;
@@ -65,12 +66,15 @@ final class SteppedTransactions extends SteppedStore implements CheckChannel {
     view =
         new TransactionView(
             opened.push(
-                TransactionalMessageRocksDBService.open(
-                    rocks, directory.indexes().resolve("transactions"))));
+                EngineSwitch.open(
+                    TransactionTable.engines(rocks),
+                    directory.indexes().resolve("transactions"),
+                    engine)));
     timerView =
         new TimerView(
             opened.push(
-                TimerMessageRocksDBStore.open(rocks, directory.indexes().resolve("timers"))));
+                EngineSwitch.open(
+                    Timeline.engines(rocks), directory.indexes().resolve("timers"), engine)));
     return List.of(view, timerView);
   }
 

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
 import java.util.List;
+import java.util.Set;
 
 /** RocketMQ 5.5's broker keys that are not honoured. */
 final class OtherStockKeys {
@@ -40,6 +41,29 @@ final class OtherStockKeys {
           whenSet("messageStorePlugIn", "store plug-ins"),
           whenSet("readOnlyCommitLogStorePaths", "a commit log in several directories"),
           unless("startAcceptSendRequestTimeStamp", "0", "a delayed start of sends"));
+
+  /** The ignored keys that hold a path, a class or a credential. */
+  static final Set<String> LOCAL =
+      Set.of(
+          "authConfigPath",
+          "authenticationMetadataProvider",
+          "authenticationProvider",
+          "authenticationStrategy",
+          "authenticationWhitelist",
+          "authorizationMetadataProvider",
+          "authorizationProvider",
+          "authorizationStrategy",
+          "authorizationWhitelist",
+          "brokerConfigPath",
+          "configName",
+          "initAuthenticationUser",
+          "innerClientAuthenticationCredentials",
+          "metricsGrpcExporterHeader",
+          "rocketmqHome",
+          "socksProxyConfig",
+          "storePathBrokerIdentity",
+          "storePathDLedgerCommitLog",
+          "storePathEpochFile");
 
   private OtherStockKeys() {}
 

@@ -7,6 +7,7 @@ import io.basaltmq.remoting.route.TopicConfig;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Creates the topics and groups that a request needs, off the event loop. */
 public final class AutoCreation {
@@ -55,10 +56,8 @@ public final class AutoCreation {
   public CompletableFuture<?> topicOfSend(
       String name, String templateName, int queuesWanted, boolean unitMode) {
     Topic template = topics.find(templateName);
-    boolean inherits =
-        template != null
-            && Permission.allows(template.config().perm(), Permission.INHERIT)
-            && topics.find(Names.TEMPLATE_TOPIC) != null;
+    // The standard template is one exactly while autoCreateTopicEnable is on.
+    boolean inherits = isTemplate(template) && isTemplate(topics.find(Names.TEMPLATE_TOPIC));
     TopicConfig config;
     if (template != null && inherits) {
       if (queuesWanted < 1) {
@@ -78,6 +77,10 @@ public final class AutoCreation {
     int unitFlag =
         name.startsWith(Names.RETRY_PREFIX) ? TopicConfig.UNIT_SUBSCRIBED : TopicConfig.UNIT;
     return topic(config.withSysFlag(unitMode ? unitFlag : 0));
+  }
+
+  private static boolean isTemplate(@Nullable Topic topic) {
+    return topic != null && Permission.allows(topic.config().perm(), Permission.INHERIT);
   }
 
   private CompletableFuture<?> topic(TopicConfig config) {

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The broker's topics. Reading is for any thread; changing blocks. */
 public final class Topics {
   private final Map<String, Topic> byName = new ConcurrentHashMap<>();
-  private final Set<String> builtIn = new HashSet<>();
+  private final Set<String> builtIn = ConcurrentHashMap.newKeySet();
   private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
   private final Queues queues;
   private final MetadataLog log;
@@ -53,12 +52,29 @@ public final class Topics {
             create(config, true);
           }
         });
-    for (TopicConfig config : builtIns) {
-      if (!byName.containsKey(config.topicName())) {
-        builtIn.add(config.topicName());
-        install(config, 0);
-      }
-    }
+    setBuiltIns(builtIns);
+  }
+
+  /**
+   * Sets the topics that come from the broker's settings. One that is no longer among them stays,
+   * with no permission, since a registration cannot take a route away.
+   */
+  public synchronized void setBuiltIns(List<TopicConfig> builtIns) {
+    Map<String, TopicConfig> wanted = new HashMap<>();
+    builtIn.forEach(name -> wanted.put(name, require(name).config().withPermission(0)));
+    builtIns.forEach(config -> wanted.put(config.topicName(), config));
+    wanted.forEach(
+        (name, config) -> {
+          Topic topic = find(name);
+          if (topic == null) {
+            builtIn.add(name);
+            install(config, 0);
+            tellListeners(name);
+          } else if (builtIn.contains(name) && !config.equals(topic.config())) {
+            topic.setConfig(config);
+            tellListeners(name);
+          }
+        });
   }
 
   /** The listener gets the name of each topic that has been created, changed or deleted. */

@@ -10,7 +10,6 @@ import io.basaltmq.common.config.Setting;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +37,7 @@ public final class BrokerCommand implements Runnable {
 
   @Override
   public void run() {
-    Config config = BrokerKeys.SCHEMA.resolve(settings());
+    Config config = loadConfig();
     if (options.onlyPrint()) {
       options.print(config, terminal);
       return;
@@ -50,20 +49,15 @@ public final class BrokerCommand implements Runnable {
         broker -> List.of(bootLine(config, broker)));
   }
 
-  /** In RocketMQ's order, the weakest first. */
-  private List<Setting> settings() {
+  /** As in RocketMQ, the option overrides the file, and the file the environment. */
+  private Config loadConfig() {
     String key = BrokerKeys.NAME_SERVERS.name();
-    List<Setting> settings = new ArrayList<>();
     String inherited =
         System.getProperty("rocketmq.namesrv.addr", nullToEmpty(System.getenv("NAMESRV_ADDR")));
-    if (!inherited.isBlank()) {
-      settings.add(new Setting(key, inherited, "NAMESRV_ADDR"));
-    }
-    settings.addAll(options.fileSettings());
-    if (nameServers != null) {
-      settings.add(new Setting(key, nameServers, "option -n"));
-    }
-    return settings;
+    return BrokerKeys.SCHEMA.load(
+        inherited.isBlank() ? List.of() : List.of(new Setting(key, inherited, "NAMESRV_ADDR")),
+        options.file(),
+        nameServers == null ? List.of() : List.of(new Setting(key, nameServers, "option -n")));
   }
 
   /** RocketMQ's, to the letter: users' scripts wait for it. */

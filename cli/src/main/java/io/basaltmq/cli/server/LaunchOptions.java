@@ -1,11 +1,10 @@
 package io.basaltmq.cli.server;
 
 import io.basaltmq.common.config.Config;
-import io.basaltmq.common.config.ConfigFile;
-import io.basaltmq.common.config.Setting;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -39,8 +38,8 @@ final class LaunchOptions {
   @Parameters(hidden = true)
   List<String> strays = new ArrayList<>();
 
-  List<Setting> fileSettings() {
-    return file == null ? List.of() : ConfigFile.read(file);
+  Optional<Path> file() {
+    return Optional.ofNullable(file);
   }
 
   List<String> warnings(Config config) {

@@ -29,7 +29,7 @@ public final class NameServerCommand implements Runnable {
 
   @Override
   public void run() {
-    Config config = NameServerKeys.SCHEMA.resolve(options.fileSettings());
+    Config config = NameServerKeys.SCHEMA.load(List.of(), options.file(), List.of());
     if (options.onlyPrint()) {
       options.print(config, terminal);
       return;

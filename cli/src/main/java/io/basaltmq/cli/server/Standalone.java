@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A name server and a broker in this JVM, on loopback, with all of their files in one store. */
@@ -21,25 +22,30 @@ record Standalone(CloseStack parts, List<String> bootLines) implements AutoClose
 
   /** The checked settings of both. */
   record Plan(Config nameServer, Config broker) {
-    /** The settings may be any of the broker's, but those of its addresses give way. */
-    static Plan of(List<Setting> brokerSettings, Setting nameServerPort) {
+    /** The file's settings may be any of the broker's, but those of its addresses give way. */
+    static Plan of(Optional<Path> file, List<Setting> options, Setting nameServerPort) {
       List<Setting> ofNameServer =
           new ArrayList<>(List.of(setting(NameServerKeys.BIND_ADDRESS, LOOPBACK), nameServerPort));
       int port = NameServerKeys.SCHEMA.resolve(ofNameServer).get(NameServerKeys.LISTEN_PORT);
 
-      List<Setting> ofBroker = new ArrayList<>();
-      ofBroker.add(setting(BrokerKeys.BROKER_NAME, "broker-a"));
-      ofBroker.addAll(brokerSettings);
+      // Not the broker's own default store, where a user who comes from RocketMQ has that one's.
+      Path ownStore = Path.of(System.getProperty("user.home"), ".basaltmq", "store");
+      List<Setting> defaults =
+          List.of(
+              setting(BrokerKeys.BROKER_NAME, "broker-a"),
+              setting(BrokerKeys.STORE_ROOT, ownStore));
+      List<Setting> ofBroker = new ArrayList<>(options);
       ofBroker.add(setting(BrokerKeys.BIND_ADDRESS, LOOPBACK));
       ofBroker.add(setting(BrokerKeys.ADVERTISED_HOST, LOOPBACK));
       ofBroker.add(
           new Setting(
               BrokerKeys.NAME_SERVERS.name(), LOOPBACK + ":" + port, nameServerPort.origin()));
-      Config broker = BrokerKeys.SCHEMA.resolve(ofBroker);
+      Config broker = BrokerKeys.SCHEMA.load(defaults, file, ofBroker);
 
       Path kvFile = broker.get(BrokerKeys.STORE_ROOT).resolve("config/namesrv-kvConfig.json");
       ofNameServer.add(setting(NameServerKeys.KV_CONFIG_FILE, kvFile));
-      return new Plan(NameServerKeys.SCHEMA.resolve(ofNameServer), broker);
+      return new Plan(
+          NameServerKeys.SCHEMA.load(List.of(), Optional.empty(), ofNameServer), broker);
     }
 
     HostAndPort nameServerAddress() {

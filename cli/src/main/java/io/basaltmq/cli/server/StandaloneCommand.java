@@ -2,12 +2,12 @@ package io.basaltmq.cli.server;
 
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.cli.server.Standalone.Plan;
-import io.basaltmq.common.config.ConfigFile;
 import io.basaltmq.common.config.Setting;
 import io.basaltmq.namesrv.NameServerKeys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -60,6 +60,7 @@ public final class StandaloneCommand implements Runnable {
   public void run() {
     Plan plan =
         Plan.of(
+            Optional.ofNullable(file),
             brokerSettings(),
             new Setting(
                 NameServerKeys.LISTEN_PORT.name(), nameServerPort, "option --namesrv-port"));
@@ -72,12 +73,6 @@ public final class StandaloneCommand implements Runnable {
 
   private List<Setting> brokerSettings() {
     List<Setting> settings = new ArrayList<>();
-    // Not the broker's own default, where a user who comes from RocketMQ has that one's store.
-    Path ownStore = Path.of(System.getProperty("user.home"), ".basaltmq", "store");
-    settings.add(Standalone.setting(BrokerKeys.STORE_ROOT, ownStore));
-    if (file != null) {
-      settings.addAll(ConfigFile.read(file));
-    }
     if (store != null) {
       settings.add(new Setting(BrokerKeys.STORE_ROOT.name(), store, "option --store"));
     }

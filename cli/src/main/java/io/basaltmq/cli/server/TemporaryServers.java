@@ -16,6 +16,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** A name server and a broker on free ports, whose store is deleted when they are closed. */
 public final class TemporaryServers implements AutoCloseable {
@@ -40,6 +41,7 @@ public final class TemporaryServers implements AutoCloseable {
     int port = endOfThreeFreePorts();
     Plan plan =
         Plan.of(
+            Optional.empty(),
             List.of(
                 Standalone.setting(BrokerKeys.STORE_ROOT, store),
                 Standalone.setting(BrokerKeys.LISTEN_PORT, port),

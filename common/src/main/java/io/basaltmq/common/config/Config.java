@@ -2,31 +2,40 @@ package io.basaltmq.common.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.ImmutableMap;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The checked settings of one server. */
+/** The checked settings of one server, as they are in force. */
 public final class Config {
-  private final List<Key<?>> keys;
-  private final Map<Key<?>, Object> values;
+  private final Schema schema;
   private final List<String> warnings;
+  private final Optional<Path> file;
+  private final Map<Key<?>, Object> defaults = new ConcurrentHashMap<>();
+  private volatile ImmutableMap<Key<?>, Object> values;
 
-  Config(List<Key<?>> keys, Map<Key<?>, Object> values, List<String> warnings) {
-    this.keys = keys;
-    this.values = new ConcurrentHashMap<>(values);
+  Config(Schema schema, Map<Key<?>, Object> values, List<String> warnings, Optional<Path> file) {
+    this.schema = schema;
+    this.values = ImmutableMap.copyOf(values);
     this.warnings = List.copyOf(warnings);
+    this.file = file;
   }
 
   @SuppressWarnings("unchecked") // A key's value comes only from its own parser or default.
   public <T> T get(Key<T> key) {
     Object value = values.get(key);
     if (value == null) {
-      checkArgument(keys.contains(key), "%s is not a key of this server", key);
+      value = defaults.get(key);
+    }
+    if (value == null) {
+      checkArgument(schema.keys().contains(key), "%s is not a key of this server", key);
       value = key.defaultIn(this);
-      values.put(key, value);
+      defaults.put(key, value);
     }
     return (T) value;
   }
@@ -36,6 +45,11 @@ public final class Config {
     return () -> get(key);
   }
 
+  /** Puts a value in force that the server has had to choose itself. It is not saved. */
+  public <T> void override(Key<T> key, T value) {
+    apply(Map.of(key, value));
+  }
+
   /** What the operator should be told about settings that have no effect. */
   public List<String> warnings() {
     return warnings;
@@ -43,10 +57,25 @@ public final class Config {
 
   /** The chosen keys as {@code name=value} lines, with the values in force. */
   public List<String> lines(Predicate<Key<?>> chosen) {
-    return keys.stream().filter(chosen).map(this::line).toList();
+    return schema.keys().stream().filter(chosen).map(key -> key.name() + "=" + text(key)).toList();
   }
 
-  private <T> String line(Key<T> key) {
-    return key.name() + "=" + key.type().printer().apply(get(key));
+  <T> String text(Key<T> key) {
+    return key.type().printer().apply(get(key));
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  /** The operator's file that it was read from. */
+  Optional<Path> file() {
+    return file;
+  }
+
+  /** A reader sees all of the changes or none. */
+  synchronized void apply(Map<Key<?>, Object> changes) {
+    values =
+        ImmutableMap.<Key<?>, Object>builder().putAll(values).putAll(changes).buildKeepingLast();
   }
 }

@@ -1,19 +1,25 @@
 package io.basaltmq.common.config;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
+import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -30,11 +36,14 @@ public final class ConfigFile {
   private static final Pattern TRAILING_COMMENT = Pattern.compile("\\h#.*");
   private static final CharMatcher BACKSLASH = CharMatcher.is('\\');
 
+  /** A setting, and the indexes of the lines from which and up to which it stands. */
+  record Entry(Setting setting, int firstLine, int endLine) {}
+
   private ConfigFile() {}
 
   public static List<Setting> read(Path file) {
     try {
-      return parse(decode(Files.readAllBytes(file)), file.toString());
+      return parse(Files.readAllBytes(file), file.toString());
     } catch (NoSuchFileException e) {
       throw new StartupException(file + ": no such file", e);
     } catch (IOException e) {
@@ -42,11 +51,46 @@ public final class ConfigFile {
     }
   }
 
-  private static List<Setting> parse(String text, String source) throws IOException {
-    List<Setting> settings = new ArrayList<>();
+  /**
+   * Reads settings that came some other way than in a file. {@code source} names it in messages.
+   */
+  public static List<Setting> parse(byte[] bytes, String source) {
+    try {
+      return entries(new String(bytes, charsetOf(bytes)), source).stream()
+          .map(Entry::setting)
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Replaces the file, atomically, by one that differs only in these values.
+   *
+   * @return false if it is marked read-only, which holds for root too
+   */
+  static boolean edit(Path link, Collection<Setting> updates) throws IOException {
+    Path file = link.toRealPath();
+    PosixFileAttributeView access = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+    boolean markedWritable =
+        access == null
+            || PosixFilePermissions.toString(access.readAttributes().permissions()).contains("w");
+    if (!markedWritable || !Files.isWritable(file) || !Files.isRegularFile(file)) {
+      return false;
+    }
+    byte[] bytes = Files.readAllBytes(file);
+    Charset charset = charsetOf(bytes);
+    DurableFiles.replaceKeepingAccess(
+        file, ConfigText.withValues(new String(bytes, charset), updates).getBytes(charset));
+    return true;
+  }
+
+  static List<Entry> entries(String text, String source) throws IOException {
+    List<Entry> entries = new ArrayList<>();
     List<String> lines = text.lines().toList();
     int next = 0;
     while (next < lines.size()) {
+      int firstLine = next;
       String origin = source + ":" + (next + 1);
       String line = content(lines.get(next++));
       if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
@@ -55,9 +99,11 @@ public final class ConfigFile {
       while (continues(line) && next < lines.size()) {
         line = line.substring(0, line.length() - 1) + content(lines.get(next++));
       }
-      settings.addAll(setting(line, origin));
+      for (Setting setting : setting(line, origin)) {
+        entries.add(new Entry(setting, firstLine, next));
+      }
     }
-    return settings;
+    return entries;
   }
 
   private static String content(String line) {
@@ -90,15 +136,14 @@ public final class ConfigFile {
         .toList();
   }
 
-  private static String decode(byte[] bytes) {
+  /**
+   * One that keeps a byte-order mark as a character, so that the text encodes to the same bytes.
+   */
+  private static Charset charsetOf(byte[] bytes) {
     // Both bytes of a UTF-16 byte-order mark are 0xFE or 0xFF, which UTF-8 never holds.
     if (bytes.length >= 2 && (bytes[0] & bytes[1] & 0xFE) == 0xFE) {
-      return new String(bytes, UTF_16);
+      return bytes[0] == (byte) 0xFE ? UTF_16BE : UTF_16LE;
     }
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      return new String(bytes, ISO_8859_1);
-    }
+    return Utf8.isWellFormed(bytes) ? UTF_8 : ISO_8859_1;
   }
 }

@@ -4,12 +4,20 @@ import java.util.function.Function;
 
 /** A setting, declared once: RocketMQ's name for it, its type, its default and its text. */
 public final class Key<T> {
+  /** What an update over the network may do. */
+  private enum Reach {
+    NONE,
+    AT_RESTART,
+    AT_ONCE
+  }
+
   private final String name;
   private final ValueType<T> type;
   private final Function<Config, T> fallback;
   private final String fallbackText;
   private final String doc;
   private final boolean important;
+  private final Reach reach;
 
   private Key(
       String name,
@@ -17,13 +25,15 @@ public final class Key<T> {
       Function<Config, T> fallback,
       String fallbackText,
       String doc,
-      boolean important) {
+      boolean important,
+      Reach reach) {
     this.name = name;
     this.type = type;
     this.fallback = fallback;
     this.fallbackText = fallbackText;
     this.doc = doc;
     this.important = important;
+    this.reach = reach;
   }
 
   /** A key whose default is written as it would be in a file. */
@@ -35,18 +45,37 @@ public final class Key<T> {
         config -> value,
         byDefault.isEmpty() ? "none" : "`" + byDefault + "`",
         doc,
-        false);
+        false,
+        Reach.NONE);
   }
 
   /** A key whose default depends on the machine or on other keys, as {@code described} says. */
   public static <T> Key<T> derived(
       String name, ValueType<T> type, String described, Function<Config, T> byDefault, String doc) {
-    return new Key<>(name, type, byDefault, described, doc, false);
+    return new Key<>(name, type, byDefault, described, doc, false, Reach.NONE);
   }
 
   /** This key, marked as one of the few that a launcher's {@code -m} prints. */
   public Key<T> important() {
-    return new Key<>(name, type, fallback, fallbackText, doc, true);
+    return new Key<>(name, type, fallback, fallbackText, doc, true, reach);
+  }
+
+  /** This key, which may be read and set over the network, and then applies after a restart. */
+  public Key<T> settable() {
+    return new Key<>(name, type, fallback, fallbackText, doc, important, Reach.AT_RESTART);
+  }
+
+  /** This key, which may be read and set over the network, and whose readers ask each time. */
+  public Key<T> dynamic() {
+    return new Key<>(name, type, fallback, fallbackText, doc, important, Reach.AT_ONCE);
+  }
+
+  boolean isRemote() {
+    return reach != Reach.NONE;
+  }
+
+  boolean isLive() {
+    return reach == Reach.AT_ONCE;
   }
 
   public String name() {
@@ -66,8 +95,14 @@ public final class Key<T> {
   }
 
   String markdownRow() {
-    return "| `%s` | %s | %s | %s |"
-        .formatted(name, fallbackText, type.expected().replace("|", "\\|"), doc);
+    String update =
+        switch (reach) {
+          case NONE -> "never";
+          case AT_RESTART -> "at restart";
+          case AT_ONCE -> "at once";
+        };
+    return "| `%s` | %s | %s | %s | %s |"
+        .formatted(name, fallbackText, type.expected().replace("|", "\\|"), update, doc);
   }
 
   @Override

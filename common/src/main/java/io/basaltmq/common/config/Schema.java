@@ -2,34 +2,46 @@ package io.basaltmq.common.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.StartupException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Every key that one kind of server knows: those it honours, refuses and ignores. */
 public final class Schema {
   private final Map<String, Key<?>> honoured = new LinkedHashMap<>();
   private final Map<String, Unserved> unserved = new LinkedHashMap<>();
   private final Set<String> ignored;
+  private final RemoteAccess remoteAccess;
   private final Set<String> names = new LinkedHashSet<>();
 
   /**
    * Refuses a name that is declared twice. {@code ignored} are RocketMQ's keys with no effect here.
    */
-  public Schema(List<Key<?>> honoured, List<Unserved> unserved, Collection<String> ignored) {
+  public Schema(
+      List<Key<?>> honoured,
+      List<Unserved> unserved,
+      Collection<String> ignored,
+      RemoteAccess remoteAccess) {
     honoured.forEach(key -> this.honoured.put(declare(key.name()), key));
     unserved.forEach(key -> this.unserved.put(declare(key.name()), key));
     ignored.forEach(this::declare);
     this.ignored = new TreeSet<>(ignored);
+    this.remoteAccess = remoteAccess;
+    checkArgument(
+        ignored.containsAll(remoteAccess.localNames()), "a local name is not an ignored key");
   }
 
   @CanIgnoreReturnValue
@@ -45,14 +57,49 @@ public final class Schema {
    *     lack
    */
   public Config resolve(List<Setting> settings) {
-    Map<String, Setting> latest = new LinkedHashMap<>();
-    settings.forEach(setting -> latest.put(setting.name(), setting));
+    return resolve(settings, Optional.empty());
+  }
 
-    Map<Key<?>, Object> values = new HashMap<>();
-    List<String> errors = new ArrayList<>();
+  /**
+   * Like {@link #resolve}, for a server that is starting: it reads the operator's file, and the
+   * updates that were kept apart from it.
+   *
+   * @param weaker settings that give way to the file's
+   * @param stronger settings that override the file's
+   */
+  public Config load(List<Setting> weaker, Optional<Path> file, List<Setting> stronger) {
+    List<Setting> inFile = file.map(ConfigFile::read).orElse(List.of());
+    Path overridesFile =
+        remoteAccess
+            .overridesFile()
+            .apply(resolve(ImmutableList.copyOf(Iterables.concat(weaker, inFile, stronger))));
+    Collection<Setting> kept = Overrides.read(overridesFile, inFile).values();
+    return resolve(ImmutableList.copyOf(Iterables.concat(weaker, inFile, kept, stronger)), file);
+  }
+
+  private Config resolve(List<Setting> settings, Optional<Path> file) {
+    Collection<Setting> latest = Setting.byName(settings).values();
     List<String> warnings = new ArrayList<>();
-    List<String> withoutEffect = new ArrayList<>();
-    for (Setting setting : latest.values()) {
+    for (Setting setting : latest) {
+      if (!knows(setting.name())) {
+        warnings.add(
+            "%s: unknown key \"%s\" is ignored%s"
+                .formatted(setting.origin(), setting.name(), suggestionFor(setting.name())));
+      }
+    }
+    List<String> withoutEffect = latest.stream().map(Setting::name).filter(this::ignores).toList();
+    if (!withoutEffect.isEmpty()) {
+      warnings.add(
+          "RocketMQ keys that mean nothing here are ignored: " + String.join(", ", withoutEffect));
+    }
+    return new Config(this, valuesOf(latest), warnings, file);
+  }
+
+  /** The values of the honoured keys among the settings, or what {@link #resolve} throws. */
+  Map<Key<?>, Object> valuesOf(Collection<Setting> settings) {
+    Map<Key<?>, Object> values = new LinkedHashMap<>();
+    List<String> errors = new ArrayList<>();
+    for (Setting setting : settings) {
       Key<?> key = honoured.get(setting.name());
       Unserved lacking = unserved.get(setting.name());
       if (key != null) {
@@ -63,38 +110,60 @@ public final class Schema {
               "%s: %s: expected %s, found \"%s\""
                   .formatted(setting.origin(), key, key.type().expected(), setting.value()));
         }
-      } else if (lacking != null) {
-        if (!lacking.allows(setting.value())) {
-          errors.add(
-              "%s: %s=%s is not supported: BasaltMQ does not have %s. Expected %s."
-                  .formatted(
-                      setting.origin(),
-                      setting.name(),
-                      setting.value(),
-                      lacking.feature(),
-                      lacking.allowed()));
-        }
-      } else if (ignored.contains(setting.name())) {
-        withoutEffect.add(setting.name());
-      } else {
-        warnings.add(
-            "%s: unknown key \"%s\" is ignored%s"
+      } else if (lacking != null && !lacking.allows(setting.value())) {
+        errors.add(
+            "%s: %s=%s is not supported: BasaltMQ does not have %s. Expected %s."
                 .formatted(
                     setting.origin(),
                     setting.name(),
-                    Spelling.nearest(setting.name(), names)
-                        .map(name -> "; did you mean " + name + "?")
-                        .orElse("")));
+                    setting.value(),
+                    lacking.feature(),
+                    lacking.allowed()));
       }
     }
     if (!errors.isEmpty()) {
       throw new StartupException(String.join("\n", errors));
     }
-    if (!withoutEffect.isEmpty()) {
-      warnings.add(
-          "RocketMQ keys that mean nothing here are ignored: " + String.join(", ", withoutEffect));
+    return values;
+  }
+
+  Collection<Key<?>> keys() {
+    return honoured.values();
+  }
+
+  RemoteAccess remoteAccess() {
+    return remoteAccess;
+  }
+
+  boolean knows(String name) {
+    return names.contains(name);
+  }
+
+  boolean ignores(String name) {
+    return ignored.contains(name);
+  }
+
+  /** Whether a key that is known may be set over the network. */
+  boolean isRemote(String name) {
+    Key<?> key = honoured.get(name);
+    Unserved lacking = unserved.get(name);
+    if (key != null) {
+      return key.isRemote();
     }
-    return new Config(List.copyOf(honoured.values()), values, warnings);
+    return lacking != null ? !lacking.allows("") : !remoteAccess.localNames().contains(name);
+  }
+
+  /** The refused keys as lines, each with the one value that it can have. */
+  Stream<String> fixedLines() {
+    return unserved.values().stream()
+        .filter(key -> isRemote(key.name()))
+        .map(key -> key.name() + "=" + key.harmless().get(0));
+  }
+
+  String suggestionFor(String unknownName) {
+    return Spelling.nearest(unknownName, names)
+        .map(name -> "; did you mean " + name + "?")
+        .orElse("");
   }
 
   /** The reference for these keys, under third-level headings. */
@@ -102,8 +171,8 @@ public final class Schema {
     return """
         ### Honoured
 
-        | Key | Default | Value | Meaning |
-        | --- | --- | --- | --- |
+        | Key | Default | Value | Update applies | Meaning |
+        | --- | --- | --- | --- | --- |
         %s
 
         ### Refused

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,11 +37,14 @@ class ConfigTest {
   private static final Key<Path> ROOT =
       Key.derived(
           "root", ValueType.PATH, "by port", config -> Path.of("/s" + config.get(PORT)), "Path.");
+  private static final RemoteAccess NO_REMOTE_ACCESS =
+      new RemoteAccess(Set.of(), config -> Path.of("unused"));
   private static final Schema SCHEMA =
       new Schema(
           List.of(PORT, AUTO, FLUSH, SERVERS, ROOT),
           List.of(Unserved.whenOn("raft", "Raft")),
-          List.of("poolA", "poolB"));
+          List.of("poolA", "poolB"),
+          NO_REMOTE_ACCESS);
 
   private static final String CLEAN =
       "listenPort=1234\nautoCreate=true\nflushDiskType=SYNC_FLUSH\nservers=a:1;b:2\nroot=/é#1\n";
@@ -133,7 +137,8 @@ class ConfigTest {
 
   @Test
   void aNameIsDeclaredOnce() {
-    assertThatThrownBy(() -> new Schema(List.of(PORT), List.of(), List.of("listenPort")))
+    assertThatThrownBy(
+            () -> new Schema(List.of(PORT), List.of(), List.of("listenPort"), NO_REMOTE_ACCESS))
         .hasMessageContaining("twice");
   }
 }

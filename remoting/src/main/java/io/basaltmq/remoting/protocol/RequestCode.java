@@ -8,6 +8,8 @@ public final class RequestCode {
   public static final int QUERY_CONSUMER_OFFSET = 14;
   public static final int UPDATE_CONSUMER_OFFSET = 15;
   public static final int PUT_TOPIC = 17;
+  public static final int UPDATE_BROKER_CONFIG = 25;
+  public static final int GET_BROKER_CONFIG = 26;
   public static final int OFFSET_BY_TIME = 29;
   public static final int MAX_OFFSET = 30;
   public static final int MIN_OFFSET = 31;
@@ -33,6 +35,7 @@ public final class RequestCode {
   public static final int GET_TOPIC = 351;
   public static final int LITE_PULL = 361;
   public static final int RECALL = 370;
+  public static final int SWITCH_TIMER_ENGINE = 5001;
 
   // Our own, far from RocketMQ's and small enough for a binary header.
   public static final int LIST_TIMERS = 20001;
@@ -42,6 +45,7 @@ public final class RequestCode {
   public static final int COMMIT_TRANSACTION = 20012;
   public static final int ROLL_BACK_TRANSACTION = 20013;
   public static final int CHECK_TRANSACTION_NOW = 20014;
+  public static final int BROKER_STATUS = 20021;
 
   // Served by the name server.
   public static final int PUT_KV = 100;
@@ -61,6 +65,8 @@ public final class RequestCode {
   public static final int UNIT_TOPICS = 311;
   public static final int UNIT_SUBSCRIBED_TOPICS = 312;
   public static final int UNIT_SUBSCRIBED_NON_UNIT_TOPICS = 313;
+  public static final int UPDATE_NAME_SERVER_CONFIG = 318;
+  public static final int GET_NAME_SERVER_CONFIG = 319;
   public static final int COMPARE_DATA_VERSION = 322;
   public static final int RESTORE_WRITE_PERMISSION = 327;
   public static final int BROKER_MEMBER_GROUP = 901;

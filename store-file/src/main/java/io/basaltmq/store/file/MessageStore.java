@@ -147,6 +147,11 @@ public final class MessageStore implements AutoCloseable {
     return applied;
   }
 
+  /** Has every worker look again at its settings, and at what the views are asked to do. */
+  public void wake() {
+    List.of(writerSignal, flusherSignal, applierSignal, retentionSignal).forEach(Signal::raise);
+  }
+
   private void afterRound() {
     if (flusher.isUrgent()) {
       flusherSignal.raise();

@@ -74,6 +74,20 @@ public final class StoreDirectory implements AutoCloseable {
     }
   }
 
+  /** The size of the log's segments: the one wanted if there is no log yet, else its own. */
+  public int fixSegmentBytes(int wanted) throws IOException {
+    Path file = root.resolve("config/basalt-segment-size");
+    if (!hasLog()) {
+      DurableFiles.replace(file, (wanted + "\n").getBytes(US_ASCII));
+    }
+    // Without the file, the log checks the size against its own files.
+    Integer fixed =
+        Files.exists(file)
+            ? Ints.tryParse(new String(Files.readAllBytes(file), US_ASCII).strip())
+            : null;
+    return fixed == null || fixed <= 0 ? wanted : fixed;
+  }
+
   boolean wasOpenedByRocketMq() {
     return ROCKETMQ_FILES.stream().map(root::resolve).anyMatch(Files::exists);
   }

@@ -29,9 +29,9 @@ class RandomHistoryTest extends StoreFixture {
   private record Sent(long logOffset, String body) {}
 
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4})
+  @ValueSource(longs = {1, 2})
   void storeFollowsTheModel(long seed) throws IOException {
-    var random = new Random(seed);
+    var random = new Random(seed * 31 + engine.label().hashCode());
     for (String topic : TOPICS) {
       create(topic);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.store.file.StoreDirectory;
+import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.log.DamagedLogException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -95,7 +96,8 @@ class RecoveryTest extends StoreFixture {
   void anIndexThatDoesNotOpenIsRebuilt() throws IOException {
     List<String> sent = fill("T", 50);
     store.close();
-    Files.writeString(store.root.resolve("basalt-index/queues/CURRENT"), "nonsense");
+    String keyFile = engine == EngineKind.ROCKSDB ? "rocksdb/CURRENT" : "file/manifest";
+    Files.writeString(store.root.resolve("basalt-index/queues").resolve(keyFile), "nonsense");
     assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
   }
 

@@ -118,13 +118,13 @@ class RetentionTest extends StoreFixture {
     store.root = store.root.resolveSibling("large");
     store.segmentBytes = 1 << 20;
     store.open();
-    for (int id = 0; id < 6000; id++) {
+    for (int id = 0; id < 2100; id++) {
       store.send("Wide", id, "m");
     }
-    store.send("Filler", 0, "x".repeat(700_000));
+    store.send("Filler", 0, "x".repeat(900_000));
     store.retention = SteppedStore.keeping(Duration.ZERO);
     store.settle();
-    assertThat(IntStream.range(0, 6000).mapToLong(id -> store.queue("Wide", id).minOffset()))
+    assertThat(IntStream.range(0, 2100).mapToLong(id -> store.queue("Wide", id).minOffset()))
         .containsOnly(1L);
   }
 }

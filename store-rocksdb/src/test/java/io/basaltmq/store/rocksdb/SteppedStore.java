@@ -18,6 +18,9 @@ import io.basaltmq.common.message.RecordEncoder;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.StoreDirectory;
 import io.basaltmq.store.file.StoreSettings;
+import io.basaltmq.store.file.engine.EngineKind;
+import io.basaltmq.store.file.index.ConsumeQueueFiles;
+import io.basaltmq.store.file.index.QueueView;
 import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.lookup.KeyLookup;
 import io.basaltmq.store.file.lookup.KeyQuery;
@@ -34,7 +37,7 @@ import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.key.RocksKeyIndex;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
-import io.basaltmq.store.rocksdb.queue.RocksQueueIndex;
+import io.basaltmq.store.rocksdb.queue.RocksQueueEngine;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -73,6 +76,10 @@ public class SteppedStore implements AutoCloseable {
   public DiskUse disk = new DiskUse(0, 1 << 30);
   public int tailEntriesMax = 1 << 20;
   public int segmentBytes = SEGMENT_BYTES;
+
+  /** Of the queues, and of a subclass's views when they are new. */
+  public EngineKind engine = EngineKind.ROCKSDB;
+
   public Path root;
   public MessageStore messages;
   public MetadataStore metadata;
@@ -117,7 +124,13 @@ public class SteppedStore implements AutoCloseable {
       var directory = opened.push(StoreDirectory.open(root, root.resolve("commitlog")));
       var rocks = opened.push(RocksRuntime.load(directory.nativeLibraries(), 32 << 20));
       metadata = opened.push(MetadataStore.open(rocks, directory));
-      var queues = opened.push(RocksQueueIndex.open(rocks, directory.indexes().resolve("queues")));
+      Path ofQueues = directory.indexes().resolve("queues").resolve(engine.label());
+      var queues =
+          new QueueView(
+              opened.push(
+                  engine == EngineKind.ROCKSDB
+                      ? RocksQueueEngine.open(rocks, ofQueues)
+                      : ConsumeQueueFiles.open(ofQueues, 50 * ConsumeQueueFiles.ENTRY_BYTES)));
       var keyIndex = opened.push(RocksKeyIndex.open(rocks, directory.indexes().resolve("keys")));
       List<View> views = new ArrayList<>(List.of(keyIndex, metadata));
       views.addAll(openViews(rocks, directory, opened));

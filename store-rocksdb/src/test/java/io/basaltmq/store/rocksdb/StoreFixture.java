@@ -2,6 +2,7 @@ package io.basaltmq.store.rocksdb;
 
 import com.google.common.base.Strings;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.store.file.engine.EngineKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,14 +10,22 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Gives each test an open store. */
+/** Gives each test an open store, once on each queue engine: these tests are their contract. */
+@ParameterizedClass
+@EnumSource(EngineKind.class)
 abstract class StoreFixture {
+  @Parameter EngineKind engine;
   SteppedStore store;
 
   @BeforeEach
   void openStore(@TempDir Path directory) throws IOException {
-    store = new SteppedStore(directory).open();
+    store = new SteppedStore(directory);
+    store.engine = engine;
+    store.open();
   }
 
   @AfterEach

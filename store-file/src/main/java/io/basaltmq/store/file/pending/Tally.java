@@ -1,5 +1,8 @@
 package io.basaltmq.store.file.pending;
 
+import io.basaltmq.common.message.ByteSink;
+import java.nio.ByteBuffer;
+
 /**
  * The pending messages under one topic name.
  *
@@ -9,6 +12,16 @@ package io.basaltmq.store.file.pending;
  */
 public record Tally(long pending, long orphans, long resetAt) {
   static final Tally EMPTY = new Tally(0, 0, 0);
+
+  public void write(ByteSink out) {
+    out.putLong(pending);
+    out.putLong(orphans);
+    out.putLong(resetAt);
+  }
+
+  public static Tally read(ByteBuffer in) {
+    return new Tally(in.getLong(), in.getLong(), in.getLong());
+  }
 
   public boolean isEmpty() {
     return pending == 0 && orphans == 0;

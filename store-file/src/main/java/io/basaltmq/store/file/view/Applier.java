@@ -93,6 +93,10 @@ public final class Applier implements Worker {
       applyRun(false);
     }
     waiters.removeIf(waiter -> waiter.logOffset <= applied && waiter.applied.complete(null));
+    boolean maintaining = false;
+    for (View view : views) {
+      maintaining |= view.maintain();
+    }
     if (released < floor) {
       if (expireSlice()) {
         flushViews();
@@ -106,7 +110,7 @@ public final class Applier implements Worker {
       flushViews();
     }
     return Math.min(
-        millisUntilRun(),
+        maintaining ? AGAIN : millisUntilRun(),
         applied > viewsFlushed ? flushes.millisUntilDue(FLUSH_PERIOD) : UNTIL_SIGNALLED);
   }
 

@@ -32,6 +32,15 @@ public interface View {
    */
   boolean expireBelow(long floor) throws IOException;
 
+  /**
+   * Does a bounded slice of any other work that it has, between commits.
+   *
+   * @return true if there may be more
+   */
+  default boolean maintain() throws IOException {
+    return false;
+  }
+
   /** Makes all that is committed survive a crash. */
   void flush() throws IOException;
 

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +83,7 @@ public final class Database implements AutoCloseable {
   static Database open(
       RocksRuntime runtime, Path directory, Durability durability, List<Family<?, ?>> families)
       throws IOException {
-    Files.createDirectories(directory);
+    DurableFiles.createDirectory(directory);
     try (var opened = new CloseStack()) {
       DBOptions options =
           opened

@@ -2,11 +2,10 @@ package io.basaltmq.store.rocksdb.db;
 
 import com.google.common.collect.ImmutableList;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.DurableFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,7 +46,7 @@ public final class ViewDatabase implements AutoCloseable {
       return new ViewDatabase(runtime, directory, Database.Durability.REPLAYED, families);
     } catch (IOException e) {
       log.error("An index does not open, and will be rebuilt: {}", e.getMessage());
-      deleteFiles(directory);
+      DurableFiles.emptyDirectory(directory);
       return new ViewDatabase(runtime, directory, Database.Durability.REPLAYED, families);
     }
   }
@@ -84,21 +83,11 @@ public final class ViewDatabase implements AutoCloseable {
   /** Drops every row. Changes that were begun before are not valid afterwards. */
   public void startOver(long newCheckpoint) throws IOException {
     database.close();
-    deleteFiles(directory);
+    DurableFiles.emptyDirectory(directory);
     database = Database.open(runtime, directory, durability, families);
     Changes changes = database.newChanges();
     changes.put(MARKS, ORIGIN, newCheckpoint);
     commit(changes, newCheckpoint);
-  }
-
-  private static void deleteFiles(Path directory) throws IOException {
-    if (Files.isDirectory(directory)) {
-      try (Stream<Path> files = Files.list(directory)) {
-        for (Path file : files.toList()) {
-          Files.delete(file);
-        }
-      }
-    }
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.basaltmq.store.rocksdb.queue;
 
-import io.basaltmq.common.message.ByteSink;
-import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.rocksdb.db.Codec;
 import io.basaltmq.store.rocksdb.db.Family;
@@ -12,8 +10,7 @@ import java.nio.ByteBuffer;
  */
 final class Run {
   static final Family<RunKey, byte[]> ROWS = new Family<>("runs", RunKey.CODEC, Codec.BYTES);
-  static final int ENTRY_BYTES = Long.BYTES + 2 * Integer.BYTES;
-  static final int ENTRIES_MAX = 256;
+  private static final int ENTRY_BYTES = Long.BYTES + 2 * Integer.BYTES;
 
   private final RunKey key;
   private final ByteBuffer entries;
@@ -23,10 +20,13 @@ final class Run {
     this.entries = ByteBuffer.wrap(entries);
   }
 
-  static void writeEntry(MessageRecord record, ByteSink out) {
-    out.putLong(record.logOffset());
-    out.putInt(record.size());
-    out.putInt(record.tagHash());
+  static byte[] pack(QueueEntries run) {
+    byte[] packed = new byte[run.count() * ENTRY_BYTES];
+    ByteBuffer out = ByteBuffer.wrap(packed);
+    for (int i = 0; i < run.count(); i++) {
+      out.putLong(run.logOffset(i)).putInt(run.size(i)).putInt(run.tagHash(i));
+    }
+    return packed;
   }
 
   long start() {
@@ -42,10 +42,6 @@ final class Run {
         && key.queueId() == queueId
         && offset >= start()
         && offset < end();
-  }
-
-  long logOffsetAt(long offset) {
-    return entries.getLong(positionOf(offset));
   }
 
   /** Adds the entries from this offset on, until the list holds {@code countMax}. */

@@ -1,56 +1,34 @@
-package io.basaltmq.store.rocksdb.queue;
+package io.basaltmq.store.file.index;
 
-import io.basaltmq.common.lifecycle.CloseStack;
-import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.view.Marker;
-import io.basaltmq.store.rocksdb.db.Changes;
-import io.basaltmq.store.rocksdb.db.RocksRuntime;
-import io.basaltmq.store.rocksdb.db.ViewDatabase;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The queue index, in RocksDB. */
-public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
-  /** A reader that is behind comes back for the rest of a run, which saves it a seek. */
-  private static final int RECENT_RUNS = 1 << 10;
+/** Follows the log into the queue index. The engine is given runs of entries, not single ones. */
+public final class QueueView implements QueueIndex {
+  private static final int ENTRY_BYTES = 16;
 
   /** What the first entry of a queue in a commit counts as: its buffer, its key and its head. */
   private static final int QUEUE_OVERHEAD_BYTES = 32;
 
-  private final ViewDatabase database;
+  private final QueueEngine engine;
   private final Map<String, TopicHead> topics = new ConcurrentHashMap<>();
-  private final AtomicReferenceArray<@Nullable Run> recentRuns =
-      new AtomicReferenceArray<>(RECENT_RUNS);
   private final Map<String, TopicHead> changedTopics = new HashMap<>();
-  private Changes changes;
   private long uncommittedBytes;
   private @Nullable Sweep sweep;
 
-  private RocksQueueIndex(ViewDatabase database) {
-    this.database = database;
-    this.changes = database.rows().newChanges();
-  }
-
-  public static RocksQueueIndex open(RocksRuntime runtime, Path directory) throws IOException {
-    try (var opened = new CloseStack()) {
-      var index =
-          new RocksQueueIndex(
-              opened.push(
-                  ViewDatabase.ofIndex(runtime, directory, List.of(TopicHead.ROWS, Run.ROWS))));
-      index.database.rows().forEach(TopicHead.ROWS, index.topics::put);
-      opened.release();
-      return index;
-    }
+  public QueueView(QueueEngine engine) throws IOException {
+    this.engine = engine;
+    topics.putAll(engine.heads());
   }
 
   @Override
@@ -60,11 +38,11 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
 
   @Override
   public long checkpoint() {
-    return database.checkpoint();
+    return engine.checkpoint();
   }
 
   @Override
-  public void apply(MessageRecord record, @Nullable Marker marker) {
+  public void apply(MessageRecord record, @Nullable Marker marker) throws IOException {
     addEntry(record);
     if (marker == null) {
       return;
@@ -79,7 +57,7 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
     }
   }
 
-  private void addEntry(MessageRecord record) {
+  private void addEntry(MessageRecord record) throws IOException {
     TopicHead topic = changing(record.topic(), record);
     QueueHead queue = topic.findOrBegin(record.queueId(), record.queueOffset());
     if (record.queueOffset() != queue.next) {
@@ -88,17 +66,17 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
               .formatted(
                   queue.id, record.topic(), queue.next, record.logOffset(), record.queueOffset()));
     }
-    if (queue.unpacked == null) {
-      queue.unpacked = new ByteSink(Run.ENTRY_BYTES);
+    if (queue.run == null) {
+      queue.run = new QueueEntries(1);
       uncommittedBytes += QUEUE_OVERHEAD_BYTES;
     }
-    Run.writeEntry(record, queue.unpacked);
-    uncommittedBytes += Run.ENTRY_BYTES;
+    queue.run.add(record.logOffset(), record.size(), record.tagHash());
+    uncommittedBytes += ENTRY_BYTES;
     queue.next++;
     queue.firstLogOffset = Math.min(queue.firstLogOffset, record.logOffset());
     queue.lastLogOffset = record.logOffset();
-    if (queue.unpacked.size() == Run.ENTRIES_MAX * Run.ENTRY_BYTES) {
-      pack(topic, queue);
+    if (queue.run.count() == QueueEngine.RUN_ENTRIES_MAX) {
+      endRun(topic, queue);
     }
   }
 
@@ -113,10 +91,11 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
     return topic;
   }
 
-  private void pack(TopicHead topic, QueueHead queue) {
-    if (queue.unpacked != null && queue.unpacked.size() > 0) {
-      changes.put(Run.ROWS, new RunKey(topic.id, queue.id, queue.next), queue.unpacked.toArray());
-      queue.unpacked.truncate(0);
+  private void endRun(TopicHead topic, QueueHead queue) throws IOException {
+    QueueEntries run = queue.run;
+    if (run != null && run.count() > 0) {
+      engine.append(topic.id(), queue.id, queue.next - run.count(), run);
+      run.clear();
     }
   }
 
@@ -124,8 +103,7 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
     TopicHead topic = topics.remove(name);
     if (topic != null) {
       changedTopics.remove(name);
-      changes.delete(TopicHead.ROWS, name);
-      changes.deleteRange(Run.ROWS, new RunKey(topic.id, 0, 0), new RunKey(topic.id + 1, 0, 0));
+      engine.dropTopic(name, topic);
     }
   }
 
@@ -136,38 +114,40 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
 
   @Override
   public void commit(long checkpoint) throws IOException {
-    changedTopics.forEach(
-        (name, topic) -> {
-          for (QueueHead queue : topic.queues()) {
-            pack(topic, queue);
-            queue.unpacked = null;
-          }
-          changes.put(TopicHead.ROWS, name, topic);
-        });
-    database.commit(changes, checkpoint);
+    List<QueueHead> changed = new ArrayList<>();
+    for (Map.Entry<String, TopicHead> topic : changedTopics.entrySet()) {
+      for (QueueHead queue : topic.getValue().queues()) {
+        if (queue.run != null) {
+          endRun(topic.getValue(), queue);
+          queue.run = null;
+          changed.add(queue);
+        }
+      }
+      engine.putHead(topic.getKey(), topic.getValue());
+    }
+    engine.commit(checkpoint);
+    changed.forEach(queue -> queue.committedNext = queue.next);
     changedTopics.clear();
-    changes = database.rows().newChanges();
     uncommittedBytes = 0;
   }
 
   @Override
   public boolean expireBelow(long floor) throws IOException {
     if (sweep == null || sweep.floor() != floor) {
-      sweep = new Sweep(database.rows(), topics, floor);
+      sweep = new Sweep(engine, topics, floor);
     }
     return sweep.runSlice();
   }
 
   @Override
   public void flush() throws IOException {
-    database.rows().flush();
+    engine.flush();
   }
 
   @Override
   public void realign(long logStart, long logEnd) throws IOException {
-    database.startOver(logStart);
+    engine.startOver(logStart);
     topics.clear();
-    changes = database.rows().newChanges();
   }
 
   @Override
@@ -179,7 +159,10 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
                     .map(
                         queue ->
                             new Position(
-                                topic.getKey(), queue.id, queue.next, queue.lastLogOffset)));
+                                topic.getKey(),
+                                queue.id,
+                                queue.committedNext,
+                                queue.lastLogOffset)));
   }
 
   @Override
@@ -194,35 +177,9 @@ public final class RocksQueueIndex implements QueueIndex, AutoCloseable {
       throws IOException {
     TopicHead topic = topics.get(topicName);
     QueueHead queue = topic == null ? null : topic.find(queueId);
-    if (topic == null || queue == null || from < queue.first) {
-      return;
+    if (topic != null && queue != null && from >= queue.first && from < queue.committedNext) {
+      engine.read(
+          topic.id(), queueId, from, (int) Math.min(countMax, queue.committedNext - from), out);
     }
-    int slot = (Long.hashCode(topic.id) * 31 + queueId) & (RECENT_RUNS - 1);
-    Run recent = recentRuns.get(slot);
-    if (recent != null && recent.holds(topic.id, queueId, from)) {
-      recent.copy(from, countMax, out);
-    }
-    if (out.count() < countMax) {
-      database
-          .rows()
-          .scan(
-              Run.ROWS,
-              RunKey.holding(topic.id, queueId, from + out.count()),
-              RunKey.afterQueue(topic.id, queueId),
-              (key, entries) -> {
-                var run = new Run(key, entries);
-                if (!run.holds(topic.id, queueId, from + out.count())) {
-                  return false;
-                }
-                recentRuns.set(slot, run);
-                run.copy(from + out.count(), countMax, out);
-                return out.count() < countMax;
-              });
-    }
-  }
-
-  @Override
-  public void close() {
-    database.close();
   }
 }

@@ -1,6 +1,6 @@
-package io.basaltmq.store.rocksdb.queue;
+package io.basaltmq.store.file.index;
 
-import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.store.file.queue.QueueEntries;
 import org.jspecify.annotations.Nullable;
 
 /** Where one queue stands. The applier writes it; the volatile fields have other readers. */
@@ -11,18 +11,22 @@ final class QueueHead {
   volatile long first;
   long next;
 
+  /** What {@link #next} was at the last commit. */
+  volatile long committedNext;
+
   /** Of the message at {@link #first}, or {@link #NO_RECORD}. */
   long firstLogOffset = NO_RECORD;
 
   /** Of the last message or carry. */
   volatile long lastLogOffset;
 
-  /** The entries before {@link #next} that are not in a run yet. */
-  @Nullable ByteSink unpacked;
+  /** The entries before {@link #next} that the engine has not been given yet. */
+  @Nullable QueueEntries run;
 
   QueueHead(int id, long first) {
     this.id = id;
     this.first = first;
     this.next = first;
+    this.committedNext = first;
   }
 }

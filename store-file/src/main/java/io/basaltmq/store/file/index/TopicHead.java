@@ -1,9 +1,7 @@
-package io.basaltmq.store.rocksdb.queue;
+package io.basaltmq.store.file.index;
 
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.store.file.queue.TopicQueues;
-import io.basaltmq.store.rocksdb.db.Codec;
-import io.basaltmq.store.rocksdb.db.Family;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,17 +10,18 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Where the queues of one incarnation of a topic stand. */
-final class TopicHead {
-  static final Family<String, TopicHead> ROWS =
-      new Family<>("heads", Codec.TEXT, new Codec<>(TopicHead::write, TopicHead::read));
-
-  /** The log offset of the first record that the index saw of it, so no two share one. */
-  final long id;
+public final class TopicHead {
+  private final long id;
 
   private volatile @Nullable QueueHead[] queues = new QueueHead[0];
 
   TopicHead(long id) {
     this.id = id;
+  }
+
+  /** The log offset of the first record that the index saw of it, so no two share one. */
+  public long id() {
+    return id;
   }
 
   @Nullable QueueHead find(int queueId) {
@@ -55,7 +54,7 @@ final class TopicHead {
     return used;
   }
 
-  private void write(ByteSink out) {
+  public void write(ByteSink out) {
     out.putLong(id);
     for (QueueHead queue : queues) {
       if (queue != null) {
@@ -68,11 +67,13 @@ final class TopicHead {
     }
   }
 
-  private static TopicHead read(ByteBuffer in) {
+  /** Takes all the bytes that are left. */
+  public static TopicHead read(ByteBuffer in) {
     var topic = new TopicHead(in.getLong());
     while (in.hasRemaining()) {
       QueueHead queue = topic.findOrBegin(in.getInt(), in.getLong());
       queue.next = in.getLong();
+      queue.committedNext = queue.next;
       queue.firstLogOffset = in.getLong();
       queue.lastLogOffset = in.getLong();
     }

@@ -1,0 +1,93 @@
+package io.basaltmq.broker;
+
+import com.google.common.base.Ticker;
+import io.basaltmq.broker.client.Producers;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.metadata.BuiltInTopics;
+import io.basaltmq.broker.metadata.ConsumerOffsets;
+import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.MetadataLog;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.pending.ProducerChecks;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.timer.Timers;
+import io.basaltmq.transaction.Transactions;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All of the broker that runs with no client connected: the store and what is kept beside it. */
+record Core(
+    Storage storage,
+    Topics topics,
+    Groups groups,
+    ConsumerOffsets offsets,
+    Producers producers,
+    Timers timers,
+    Transactions transactions,
+    Signal offsetSaver) {
+  private static final Logger log = LoggerFactory.getLogger(Core.class);
+
+  /** Recovers and starts it. What must be closed goes on the stack. */
+  static Core start(
+      Config config,
+      Clock clock,
+      Consumer<String> progress,
+      Consumer<Throwable> onFatal,
+      CloseStack opened)
+      throws IOException {
+    Ticker ticker = Ticker.systemTicker();
+    Storage storage = Storage.open(config, clock, progress, opened);
+    MessageStore store = storage.messages();
+    log.info("The commit log holds offsets {} to {}", store.log().start(), store.log().end());
+
+    var storeFailed = new CompletableFuture<>();
+    var metadataLog = new MetadataLog(store.markers(), storeFailed);
+    var topics = new Topics(store.queues(), metadataLog);
+    var producers = new Producers(ticker);
+    var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
+    var surroundings =
+        new Transactions.Surroundings(
+            topics::destination,
+            new ProducerChecks(producers, config.get(BrokerKeys.BROKER_NAME)),
+            () -> Settings.checks(config),
+            timers.newDelays(() -> Settings.delays(config).withoutLimits()),
+            clock,
+            ticker);
+    var transactions = new Transactions(storage.transactions(), store, surroundings);
+    opened.push(timers.service()).load();
+    opened.push(transactions.service()).load();
+    store.start(
+        failure -> {
+          storeFailed.completeExceptionally(failure);
+          onFatal.accept(failure);
+        });
+
+    topics.load(storage.metadata(), BuiltInTopics.of(config), store.log().end());
+    var groups = new Groups(metadataLog);
+    groups.load(storage.metadata());
+    var offsets =
+        new ConsumerOffsets(
+            topics, storage.metadata(), config.live(BrokerKeys.OFFSET_FLUSH_INTERVAL), ticker);
+    offsets.load();
+    opened.push(offsets::save);
+    var offsetSaver = new Signal();
+    opened.push(WorkerThread.start("offset-saver", offsets, offsetSaver, onFatal));
+
+    // Only now: without the topics they would drop what is due, and offsets must be clamped first.
+    timers.service().start(onFatal);
+    transactions.service().start(onFatal);
+    return new Core(storage, topics, groups, offsets, producers, timers, transactions, offsetSaver);
+  }
+
+  MessageStore store() {
+    return storage.messages();
+  }
+}

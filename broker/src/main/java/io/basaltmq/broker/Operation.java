@@ -1,0 +1,82 @@
+package io.basaltmq.broker;
+
+import io.basaltmq.broker.admin.EngineSetting;
+import io.basaltmq.broker.admin.OperationRequests;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.metadata.BuiltInTopics;
+import io.basaltmq.broker.registration.Registrar;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.ConfigEditor;
+import io.basaltmq.common.lifecycle.Service;
+import io.basaltmq.remoting.admin.BrokerStatus;
+import io.basaltmq.remoting.transport.Routes;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Wires the config to the parts that must hear of a change, and to the requests that make one. */
+final class Operation {
+  private Operation() {}
+
+  static void wire(
+      Config config,
+      Core core,
+      Registrar registrar,
+      Routes routes,
+      Executor admin,
+      Executor background)
+      throws IOException {
+    ConfigEditor editor = ConfigEditor.open(config);
+    Storage storage = core.storage();
+    var timers =
+        new EngineSetting(
+            BrokerKeys.TIMERS_IN_ROCKSDB, storage.timers().engine(), config, editor, background);
+    var transactions =
+        new EngineSetting(
+            BrokerKeys.TRANSACTIONS_IN_ROCKSDB,
+            storage.transactions().engine(),
+            config,
+            editor,
+            background);
+    var permission = new AtomicInteger(config.get(BrokerKeys.PERMISSION));
+    Runnable follow =
+        () -> {
+          timers.follow();
+          transactions.follow();
+          core.store().wake();
+          core.offsetSaver().raise();
+          core.topics().setBuiltIns(BuiltInTopics.of(config));
+          if (permission.getAndSet(config.get(BrokerKeys.PERMISSION)) != permission.get()) {
+            core.topics().all().forEach(topic -> registrar.topicChanged(topic.name()));
+          }
+        };
+    editor.onChange(follow);
+    follow.run();
+
+    String queueEngine = config.get(BrokerKeys.QUEUE_ENGINE).label();
+    new OperationRequests(
+            editor,
+            core.store(),
+            () ->
+                new BrokerStatus.Store(
+                    "queues",
+                    queueEngine,
+                    Service.State.RUNNING.name(),
+                    storage.queues().checkpoint(),
+                    null,
+                    null,
+                    null,
+                    null),
+            List.of(
+                new OperationRequests.PendingStore(
+                    "timers", storage.timers(), core.timers().service(), timers),
+                new OperationRequests.PendingStore(
+                    "transactions",
+                    storage.transactions(),
+                    core.transactions().service(),
+                    transactions)),
+            registrar::awaitRegistered)
+        .addTo(routes, admin);
+  }
+}

@@ -1,0 +1,106 @@
+package io.basaltmq.broker.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.ConfigEditor;
+import io.basaltmq.common.config.Key;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.config.UpdateRefusedException;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.store.file.engine.EngineChoice;
+import io.basaltmq.store.file.engine.EngineKind;
+import io.basaltmq.store.file.engine.EngineStatus;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one store's engine and the key that chooses it in step, in both directions. */
+public final class EngineSetting {
+  private static final Logger log = LoggerFactory.getLogger(EngineSetting.class);
+
+  /** Most switches are over by then, and a client waits 3 s. */
+  private static final Duration PATIENCE = Duration.ofMillis(1500);
+
+  private final Key<Boolean> usesRocksDb;
+  private final EngineChoice engine;
+  private final Config config;
+  private final ConfigEditor editor;
+  private final Executor blocking;
+  private CompletableFuture<?> granted = CompletableFuture.completedFuture(null);
+  private volatile CompletableFuture<?> outcome = granted;
+
+  public EngineSetting(
+      Key<Boolean> usesRocksDb,
+      EngineChoice engine,
+      Config config,
+      ConfigEditor editor,
+      Executor blocking) {
+    this.usesRocksDb = usesRocksDb;
+    this.engine = engine;
+    this.config = config;
+    this.editor = editor;
+    this.blocking = blocking;
+  }
+
+  public static EngineKind kindFor(boolean usesRocksDb) {
+    return usesRocksDb ? EngineKind.ROCKSDB : EngineKind.FILE;
+  }
+
+  String keyName() {
+    return usesRocksDb.name();
+  }
+
+  /** Asks for the engine that the config names. The applier must then be woken. */
+  public synchronized void follow() {
+    CompletableFuture<?> asked = engine.choose(kindFor(config.get(usesRocksDb)));
+    if (asked != granted) {
+      granted = asked;
+      outcome = asked.whenCompleteAsync((done, failure) -> takeBackIf(failure != null), blocking);
+    }
+  }
+
+  /** Has the config name the engine that stayed, unless the operator has asked again meanwhile. */
+  private void takeBackIf(boolean failed) {
+    EngineStatus status = engine.status();
+    if (failed && status.switchingTo() == null) {
+      boolean inForce = status.inCharge() == EngineKind.ROCKSDB;
+      config.override(usesRocksDb, inForce);
+      try {
+        editor.update(List.of(new Setting(keyName(), String.valueOf(inForce), "a failed switch")));
+      } catch (IOException | UpdateRefusedException e) {
+        log.warn(
+            "Cannot save {}={}, so the next start will try the switch again: {}",
+            keyName(),
+            inForce,
+            e.toString());
+      }
+    }
+  }
+
+  /** Waits a moment for the switch. Gives a note if it goes on, and a refusal if it has failed. */
+  Optional<String> awaitSwitch() {
+    try {
+      Uninterruptibles.getUninterruptibly(outcome, PATIENCE);
+      return Optional.empty();
+    } catch (TimeoutException e) {
+      return Optional.of(
+          "the switch for %s is under way, as bin/basalt status shows".formatted(keyName()));
+    } catch (ExecutionException e) {
+      throw new Refusal(
+          ResponseCode.SYSTEM_ERROR,
+          "%s is set back, and any other key stands: %s",
+          keyName(),
+          String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
+    }
+  }
+}

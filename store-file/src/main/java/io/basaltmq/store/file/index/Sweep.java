@@ -1,0 +1,87 @@
+package io.basaltmq.store.file.index;
+
+import static com.google.common.base.Verify.verify;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import io.basaltmq.store.file.queue.QueueEntries;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** One pass over all queues, in bounded slices, that drops the entries below a floor. */
+final class Sweep {
+  private static final int READS_PER_SLICE = 2048;
+
+  private final QueueEngine engine;
+  private final Map<String, TopicHead> topics;
+  private final long floor;
+  private final PeekingIterator<String> names;
+  private final QueueEntries entries = new QueueEntries(QueueEngine.RUN_ENTRIES_MAX);
+  private int reads;
+
+  Sweep(QueueEngine engine, Map<String, TopicHead> topics, long floor) {
+    this.engine = engine;
+    this.topics = topics;
+    this.floor = floor;
+    this.names = Iterators.peekingIterator(topics.keySet().iterator());
+  }
+
+  long floor() {
+    return floor;
+  }
+
+  /** Says whether the pass is over. Nothing may be applied but uncommitted. */
+  boolean runSlice() throws IOException {
+    for (reads = 0; reads < READS_PER_SLICE && names.hasNext(); ) {
+      String name = requireNonNull(names.peek());
+      TopicHead topic = topics.get(name);
+      if (topic == null || sweep(name, topic)) {
+        names.next();
+      }
+    }
+    if (reads > 0) {
+      engine.commit(engine.checkpoint());
+    }
+    return !names.hasNext();
+  }
+
+  /** Says whether the topic is done. If not, the slice is used up. */
+  private boolean sweep(String name, TopicHead topic) throws IOException {
+    List<QueueHead> behind =
+        topic.queues().stream().filter(queue -> queue.firstLogOffset < floor).toList();
+    for (QueueHead queue : behind) {
+      long from = queue.first;
+      for (; queue.firstLogOffset < floor && reads < READS_PER_SLICE; reads++) {
+        advance(name, topic, queue);
+      }
+      if (queue.first > from) {
+        engine.discard(topic.id(), queue.id, from, queue.first);
+      }
+    }
+    if (!behind.isEmpty()) {
+      engine.putHead(name, topic);
+    }
+    return behind.stream().allMatch(queue -> queue.firstLogOffset >= floor);
+  }
+
+  private void advance(String name, TopicHead topic, QueueHead queue) throws IOException {
+    long first = queue.first;
+    entries.clear();
+    engine.read(
+        topic.id(),
+        queue.id,
+        first,
+        (int) Math.min(QueueEngine.RUN_ENTRIES_MAX, queue.next - first),
+        entries);
+    verify(entries.count() > 0, "the queue index has lost offset %s of %s", first, name);
+    int expired = entries.indexOfFirstFrom(floor);
+    queue.first = first + expired;
+    if (expired < entries.count()) {
+      queue.firstLogOffset = entries.logOffset(expired);
+    } else if (queue.first == queue.next) {
+      queue.firstLogOffset = QueueHead.NO_RECORD;
+    }
+  }
+}

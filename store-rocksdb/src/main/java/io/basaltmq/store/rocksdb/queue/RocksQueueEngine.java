@@ -1,0 +1,132 @@
+package io.basaltmq.store.rocksdb.queue;
+
+import io.basaltmq.store.file.index.QueueEngine;
+import io.basaltmq.store.file.index.TopicHead;
+import io.basaltmq.store.file.queue.QueueEntries;
+import io.basaltmq.store.rocksdb.db.Changes;
+import io.basaltmq.store.rocksdb.db.Codec;
+import io.basaltmq.store.rocksdb.db.Family;
+import io.basaltmq.store.rocksdb.db.RocksRuntime;
+import io.basaltmq.store.rocksdb.db.ViewDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** The queue index, in RocksDB. */
+public final class RocksQueueEngine implements QueueEngine {
+  private static final Family<String, TopicHead> HEADS =
+      new Family<>("heads", Codec.TEXT, new Codec<>(TopicHead::write, TopicHead::read));
+
+  /** A reader that is behind comes back for the rest of a run, which saves it a seek. */
+  private static final int RECENT_RUNS = 1 << 10;
+
+  private final ViewDatabase database;
+  private final AtomicReferenceArray<@Nullable Run> recentRuns =
+      new AtomicReferenceArray<>(RECENT_RUNS);
+  private Changes changes;
+
+  private RocksQueueEngine(ViewDatabase database) {
+    this.database = database;
+    this.changes = database.rows().newChanges();
+  }
+
+  public static RocksQueueEngine open(RocksRuntime runtime, Path directory) throws IOException {
+    return new RocksQueueEngine(ViewDatabase.ofIndex(runtime, directory, List.of(HEADS, Run.ROWS)));
+  }
+
+  @Override
+  public long checkpoint() {
+    return database.checkpoint();
+  }
+
+  @Override
+  public Map<String, TopicHead> heads() throws IOException {
+    Map<String, TopicHead> heads = new HashMap<>();
+    database.rows().forEach(HEADS, heads::put);
+    return heads;
+  }
+
+  @Override
+  public void putHead(String topic, TopicHead head) {
+    changes.put(HEADS, topic, head);
+  }
+
+  @Override
+  public void dropTopic(String topic, TopicHead head) {
+    changes.delete(HEADS, topic);
+    changes.deleteRange(Run.ROWS, new RunKey(head.id(), 0, 0), new RunKey(head.id() + 1, 0, 0));
+  }
+
+  @Override
+  public void append(long topicId, int queueId, long firstOffset, QueueEntries run) {
+    changes.put(Run.ROWS, new RunKey(topicId, queueId, firstOffset + run.count()), Run.pack(run));
+  }
+
+  /** By single deletions: a range for each queue in each round would slow every read. */
+  @Override
+  public void discard(long topicId, int queueId, long from, long to) throws IOException {
+    database
+        .rows()
+        .scan(
+            Run.ROWS,
+            RunKey.holding(topicId, queueId, from),
+            RunKey.holding(topicId, queueId, to),
+            (key, entries) -> {
+              changes.delete(Run.ROWS, key);
+              return true;
+            });
+  }
+
+  @Override
+  public void commit(long checkpoint) throws IOException {
+    database.commit(changes, checkpoint);
+    changes = database.rows().newChanges();
+  }
+
+  @Override
+  public void read(long topicId, int queueId, long from, int count, QueueEntries out)
+      throws IOException {
+    int slot = (Long.hashCode(topicId) * 31 + queueId) & (RECENT_RUNS - 1);
+    Run recent = recentRuns.get(slot);
+    if (recent != null && recent.holds(topicId, queueId, from)) {
+      recent.copy(from, count, out);
+    }
+    if (out.count() < count) {
+      database
+          .rows()
+          .scan(
+              Run.ROWS,
+              RunKey.holding(topicId, queueId, from + out.count()),
+              RunKey.afterQueue(topicId, queueId),
+              (key, entries) -> {
+                var run = new Run(key, entries);
+                if (!run.holds(topicId, queueId, from + out.count())) {
+                  return false;
+                }
+                recentRuns.set(slot, run);
+                run.copy(from + out.count(), count, out);
+                return out.count() < count;
+              });
+    }
+  }
+
+  @Override
+  public void flush() throws IOException {
+    database.rows().flush();
+  }
+
+  @Override
+  public void startOver(long checkpoint) throws IOException {
+    database.startOver(checkpoint);
+    changes = database.rows().newChanges();
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}
