@@ -56,6 +56,7 @@ class FiringIT {
               timer ->
                   assertThat(timer.getStoreTimestamp())
                       .isBetween(Long.parseLong(body(timer)), now));
+      assertThat(pulled).allMatch(timer -> body(timer).equals(timer.getProperty("TIMER_OUT_MS")));
       next += pulled.size();
     }
   }

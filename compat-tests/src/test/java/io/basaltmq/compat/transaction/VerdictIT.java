@@ -152,7 +152,7 @@ class VerdictIT {
   }
 
   @Test
-  @Differs("Stock sets a timer for each commit, and refuses a level.")
+  @Differs("Stock sets a timer for each commit.")
   void aDelayBeginsAtTheCommitAndFiresOnce() {
     Half millis = Half.send(broker, group, queue, "millis", Map.of(DELAY_MS, "1000"));
     Half level = Half.send(broker, group, queue, "level", Map.of(LEVEL, "" + Hurried.LEVEL_OF_1_S));

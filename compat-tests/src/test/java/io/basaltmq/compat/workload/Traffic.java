@@ -49,7 +49,8 @@ final class Traffic implements AutoCloseable {
         run.join();
       } catch (CompletionException e) {
         if (!(e.getCause() instanceof UncheckedIOException)) {
-          throw e;
+          // A new one, since assertRunning may have thrown this one already.
+          throw new AssertionError("An actor failed", e.getCause());
         }
       }
     }

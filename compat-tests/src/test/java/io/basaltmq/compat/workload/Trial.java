@@ -37,11 +37,9 @@ public final class Trial {
     this.follower = new Follower(server.storeDirectory(), broker.createQueue(), queues);
   }
 
-  /** With 0 hours, retention does not wait for the follower, and fails the run if it is faster. */
+  /** The follower expires segments, since with 0 hours retention would now and then outrun it. */
   public static ServerSpec broker() {
-    return Expiry.broker()
-        .with("fileReservedTime", Integer.getInteger("trial.reservedHours", 1))
-        .with("transactionCheckMax", 1_000_000);
+    return Expiry.broker().with("fileReservedTime", 1).with("transactionCheckMax", 1_000_000);
   }
 
   /**
