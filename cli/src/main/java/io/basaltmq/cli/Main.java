@@ -2,6 +2,8 @@ package io.basaltmq.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.cli.admin.ConfigCommands;
+import io.basaltmq.cli.admin.StatusCommand;
 import io.basaltmq.cli.admin.TimerCommands;
 import io.basaltmq.cli.admin.TransactionCommands;
 import io.basaltmq.cli.client.ConsumeCommand;
@@ -75,7 +77,9 @@ public final class Main {
         .addSubcommand(new SendCommand(terminal, System.in, times))
         .addSubcommand(new ConsumeCommand(terminal))
         .addSubcommand(new TimerCommands(terminal, times))
-        .addSubcommand(new TransactionCommands(terminal));
+        .addSubcommand(new TransactionCommands(terminal))
+        .addSubcommand(new ConfigCommands(terminal))
+        .addSubcommand(new StatusCommand(terminal));
   }
 
   /** What the user can mend gets a message, and only our own faults get a stack trace. */

@@ -120,6 +120,15 @@ public final class Session implements AutoCloseable {
     return expect("Broker " + queue.brokerName(), call(queue.address(), request), tolerated);
   }
 
+  public List<HostAndPort> nameServers() {
+    return nameServers;
+  }
+
+  /** Asks this one name server, and throws unless it answers success. */
+  public Command callNameServer(HostAndPort server, Command request) throws IOException {
+    return expect("The name server " + server, call(server, request));
+  }
+
   private Command askNameServer(Command request) throws NoNameServerException {
     List<String> causes = new ArrayList<>();
     for (HostAndPort server : nameServers) {

@@ -1,0 +1,173 @@
+package io.basaltmq.cli.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import io.basaltmq.cli.client.Broker;
+import io.basaltmq.cli.client.HelpOption;
+import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Printable;
+import io.basaltmq.cli.text.UnreadableException;
+import io.basaltmq.common.config.ConfigFile;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code bin/basalt config}. */
+@CommandLine.Command(
+    name = "config",
+    description = "Reads and changes the config of running servers.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  basalt config get fileReservedTime",
+      "  basalt config set fileReservedTime=48 flushDiskType=SYNC_FLUSH",
+      "  basalt config set --name-servers orderMessageEnable=true"
+    })
+public final class ConfigCommands {
+  private static final String NAME_SERVERS_HELP = "The name servers' own config, not the brokers'.";
+
+  /** One server, and the way to send it the request. */
+  private record Server(String name, Call call) {}
+
+  @FunctionalInterface
+  private interface Call {
+    Command with(byte[] body) throws IOException;
+  }
+
+  private final Terminal terminal;
+
+  @Mixin HelpOption help = new HelpOption();
+
+  public ConfigCommands(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @CommandLine.Command(
+      name = "get",
+      description = "Prints the settings that are in force. Paths and credentials are not served.",
+      footer = "%nExample:%n  basalt config get flushDiskType timerRocksDBEnable")
+  int get(
+      @Mixin BrokerOptions options,
+      @Option(names = "--name-servers", description = NAME_SERVERS_HELP) boolean ofNameServers,
+      @Parameters(paramLabel = "KEY", arity = "0..*", description = "Without any, all of them.")
+          @Nullable List<String> keys)
+      throws IOException {
+    try (Session session = options.client.connect()) {
+      List<Server> servers =
+          ofNameServers
+              ? nameServers(session, RequestCode.GET_NAME_SERVER_CONFIG)
+              : brokers(session, options, RequestCode.GET_BROKER_CONFIG);
+      return Outcomes.ofEach(
+          servers,
+          terminal,
+          server -> {
+            if (servers.size() > 1) {
+              terminal.out().println(Printable.line("# " + server.name));
+            }
+            print(server, requireNonNullElse(keys, List.of()));
+          });
+    }
+  }
+
+  private void print(Server server, List<String> keys) throws IOException {
+    Map<String, Setting> inForce =
+        Setting.byName(ConfigFile.parse(server.call.with(new byte[0]).body(), server.name));
+    List<String> absent = new ArrayList<>();
+    for (String key : keys.isEmpty() ? inForce.keySet() : keys) {
+      Setting setting = inForce.get(key);
+      if (setting == null) {
+        absent.add(key);
+      } else {
+        terminal.out().println(Printable.line(key + "=" + setting.value()));
+      }
+    }
+    if (!absent.isEmpty()) {
+      throw new IOException(
+          "%s shows no %s: the key is misspelt, has no effect there, or is not served over the network."
+              .formatted(server.name, String.join(", ", absent)));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "set",
+      description = "Changes settings, and saves them. Each server takes all of them or none.",
+      footer = "%nExample:%n  basalt config set timerRocksDBEnable=false --broker broker-a")
+  int set(
+      @Mixin BrokerOptions options,
+      @Option(names = "--name-servers", description = NAME_SERVERS_HELP) boolean ofNameServers,
+      @Option(names = "--all", description = "Every broker, where there are several.") boolean all,
+      @Parameters(paramLabel = "KEY=VALUE", arity = "1..*", description = "The new settings.")
+          List<String> settings)
+      throws IOException {
+    byte[] body = encode(settings);
+    try (Session session = options.client.connect()) {
+      List<Server> servers =
+          ofNameServers
+              ? nameServers(session, RequestCode.UPDATE_NAME_SERVER_CONFIG)
+              : brokers(session, options, RequestCode.UPDATE_BROKER_CONFIG);
+      if (servers.size() > 1 && !ofNameServers && !all) {
+        throw new IOException(
+            "There are several brokers (%s). Choose one with --broker, or say --all."
+                .formatted(String.join(", ", Lists.transform(servers, Server::name))));
+      }
+      return Outcomes.ofEach(
+          servers,
+          terminal,
+          server -> {
+            String notes = server.call.with(body).remark();
+            terminal
+                .out()
+                .println(
+                    Printable.line(
+                        server.name + ": " + (notes.isEmpty() ? "saved and in force" : notes)));
+          });
+    }
+  }
+
+  private static byte[] encode(List<String> settings) throws IOException {
+    var properties = new Properties();
+    for (String setting : settings) {
+      List<String> parts = Splitter.on('=').limit(2).trimResults().splitToList(setting);
+      if (parts.size() < 2 || parts.get(0).isEmpty()) {
+        throw new UnreadableException(setting, "is not KEY=VALUE");
+      }
+      properties.setProperty(parts.get(0), parts.get(1));
+    }
+    var body = new ByteArrayOutputStream();
+    properties.store(body, null);
+    return body.toByteArray();
+  }
+
+  private static List<Server> brokers(Session session, BrokerOptions options, int code)
+      throws IOException {
+    List<Server> servers = new ArrayList<>();
+    for (Broker broker : new Brokers(session, options.name).chosen()) {
+      servers.add(
+          new Server(broker.name(), body -> session.call(broker, Command.of(code).withBody(body))));
+    }
+    return servers;
+  }
+
+  private static List<Server> nameServers(Session session, int code) {
+    return session.nameServers().stream()
+        .map(
+            address ->
+                new Server(
+                    address.toString(),
+                    body -> session.callNameServer(address, Command.of(code).withBody(body))))
+        .toList();
+  }
+}

@@ -1,0 +1,79 @@
+package io.basaltmq.cli.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import io.basaltmq.cli.client.Broker;
+import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Printable;
+import io.basaltmq.cli.text.Table;
+import io.basaltmq.remoting.admin.BrokerStatus;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** {@code bin/basalt status}. */
+@CommandLine.Command(
+    name = "status",
+    description =
+        "Shows each broker's stores: engine, state, checkpoint, pending count, and how far a switch of engines has come.",
+    footer = "%nExample:%n  basalt status --broker broker-a")
+public final class StatusCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin BrokerOptions options = new BrokerOptions();
+
+  public StatusCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    try (Brokers brokers = options.connect()) {
+      return Outcomes.ofEach(
+          brokers.chosen(),
+          terminal,
+          broker ->
+              print(
+                  broker,
+                  brokers
+                      .call(broker, Command.of(RequestCode.BROKER_STATUS))
+                      .jsonBody(BrokerStatus.class)));
+    }
+  }
+
+  private void print(Broker broker, BrokerStatus status) {
+    String heading =
+        String.format(
+            Locale.ROOT,
+            "%s: the commit log holds offsets %,d to %,d",
+            broker.name(),
+            status.logStart(),
+            status.logEnd());
+    terminal.out().println(Printable.line(heading));
+    var table = new Table("STORE", "ENGINE", "STATE", "CHECKPOINT", "PENDING", "SWITCH");
+    for (BrokerStatus.Store store : status.stores()) {
+      table.add(
+          store.name(),
+          store.engine(),
+          Ascii.toLowerCase(store.state()),
+          store.checkpoint(),
+          Objects.<Object>requireNonNullElse(store.pending(), ""),
+          switchOf(store));
+    }
+    table.print(terminal.out());
+  }
+
+  private static String switchOf(BrokerStatus.Store store) {
+    return store.switchingTo() == null
+        ? Strings.nullToEmpty(store.lastFailure())
+        : "to %s, %d%%"
+            .formatted(store.switchingTo(), requireNonNullElse(store.switchPercent(), 0));
+  }
+}
