@@ -1,7 +1,6 @@
 package io.basaltmq.bench;
 
 import io.basaltmq.bench.Cohort.Kind;
-import io.basaltmq.bench.Figures.Better;
 import io.basaltmq.harness.Server;
 import java.time.Duration;
 import java.util.List;
@@ -39,19 +38,17 @@ record OpenTransactionsWorkload(int transactions, Duration checkInterval) implem
       stage.whileAway(() -> {});
       stage.startConsuming();
       Footprint.of(broker).addTo(figures, " at first");
-      Duration cpu = Duration.ZERO;
       for (int interval = 1; interval <= INTERVALS; interval++) {
-        cpu = cpu.plus(site.meter().measure(() -> stage.lanes().runFor(checkInterval)).brokerCpu());
+        Meter.Reading waiting = site.meter().measure(() -> stage.lanes().runFor(checkInterval));
+        figures.seconds("broker CPU in interval " + interval, waiting.brokerCpu());
         Footprint.of(broker).addTo(figures, " after interval " + interval);
       }
-      double share = (double) cpu.toMillis() / checkInterval.multipliedBy(INTERVALS).toMillis();
-      figures.add("broker CPU while waiting, % of a core", 100 * share, "%.1f", Better.LOWER);
       figures.faults("miscounted", BrokerQuestions.openTransactions(stage) - transactions);
 
-      var watch = new Stopwatch();
       stage.startCommitting();
-      stage.awaitArrivals();
-      figures.seconds("producer's return to last delivery", watch.elapsed());
+      Meter.Reading resolving = site.meter().measure(stage::awaitArrivals);
+      figures.seconds("producer's return to last delivery", resolving.elapsed());
+      figures.seconds("  broker CPU meanwhile", resolving.brokerCpu());
       stage.account(figures);
       figures.faults("  still open", BrokerQuestions.openTransactions(stage));
       figures.count("checks answered", stage.commits().checks());

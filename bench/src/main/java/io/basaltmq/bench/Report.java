@@ -65,7 +65,7 @@ final class Report {
   }
 
   private static String label(String text) {
-    return String.format("  %-40s", text);
+    return String.format("  %-44s", text);
   }
 
   private static String cell(String text) {
