@@ -79,7 +79,7 @@ record Core(
     offsets.load();
     opened.push(offsets::save);
     var offsetSaver = new Signal();
-    opened.push(WorkerThread.start("offset-saver", offsets, offsetSaver, onFatal));
+    opened.push(WorkerThread.start("offset-saver", store.patient(offsets), offsetSaver, onFatal));
 
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
     timers.service().start(onFatal);

@@ -87,6 +87,7 @@ record Storage(
             () -> Settings.flush(config),
             () -> Settings.retention(config),
             () -> DiskUse.of(directory.commitLog()),
+            () -> DiskUse.of(indexes),
             clock,
             Ticker.systemTicker());
     MessageStore messages =

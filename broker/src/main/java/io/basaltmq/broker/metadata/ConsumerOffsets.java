@@ -111,7 +111,13 @@ public final class ConsumerOffsets implements Worker {
                                 changed.put(
                                     new StoredOffsets.Owner(topic.name(), group),
                                     new StoredOffsets(topic.bornAt(), offsets)))));
-    store.saveOffsets(deleted, changed);
+    try {
+      store.saveOffsets(deleted, changed);
+    } catch (IOException e) {
+      // For the next try. Rows of deleted topics that stay behind are dropped at the next start.
+      byTopic.values().forEach(groups -> groups.values().forEach(Progress::markUnsaved));
+      throw e;
+    }
   }
 
   private boolean isCurrent(Topic topic) {

@@ -13,6 +13,8 @@ import io.basaltmq.store.file.log.DamagedLogException;
 import io.basaltmq.store.file.log.LogHistory;
 import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.queue.Queues;
+import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.FullDiskPatience;
 import io.basaltmq.store.file.retention.NumberingCarrier;
 import io.basaltmq.store.file.retention.Retention;
 import io.basaltmq.store.file.view.Applier;
@@ -30,6 +32,8 @@ import java.util.function.Consumer;
 /** The log with its writer, flusher, applier and retention, recovered and ready to run. */
 public final class MessageStore implements AutoCloseable {
   private final CommitLog log;
+  private final Ticker ticker;
+  private final DiskUse.Gauge indexDisk;
   private final Host host;
   private final Queues queues;
   private final AppendRing ring;
@@ -46,7 +50,8 @@ public final class MessageStore implements AutoCloseable {
   private volatile boolean failed;
 
   private MessageStore(CommitLog log, StoreSettings settings, QueueIndex index, List<View> views) {
-    Ticker ticker = settings.ticker();
+    this.ticker = settings.ticker();
+    this.indexDisk = settings.indexDisk();
     this.log = log;
     this.host = settings.storeHost();
     queues = new Queues(index, settings.tailEntriesMax());
@@ -103,7 +108,7 @@ public final class MessageStore implements AutoCloseable {
           failed = true;
           onFailure.accept(failure);
         };
-    threads.push(WorkerThread.start("store-applier", applier, applierSignal, fail));
+    threads.push(WorkerThread.start("store-applier", patient(applier), applierSignal, fail));
     threads.push(WorkerThread.start("store-flusher", flusher, flusherSignal, fail));
     threads.push(WorkerThread.start("store-writer", writer, writerSignal, fail));
     threads.push(WorkerThread.start("store-retention", retention, retentionSignal, fail));
@@ -111,7 +116,12 @@ public final class MessageStore implements AutoCloseable {
 
   /** The writer, flusher, applier and retention, for a caller that steps them itself. */
   public List<Worker> workers() {
-    return List.of(writer, flusher, applier, retention);
+    return List.of(writer, flusher, patient(applier), retention);
+  }
+
+  /** The worker, made to wait out a full disk. */
+  public Worker patient(Worker worker) {
+    return new FullDiskPatience(worker, indexDisk, ticker);
   }
 
   public CommitLog log() {

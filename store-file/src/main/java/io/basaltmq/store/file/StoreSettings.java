@@ -12,6 +12,7 @@ import java.util.function.Supplier;
  * What a {@link MessageStore} takes from outside. The policies are asked for each time they apply.
  *
  * @param storeHost the address that records name as their broker's
+ * @param disk the commit log's volume, and {@code indexDisk} that of the store's other files
  * @param tailEntriesMax how many queue entries may wait in memory for the index
  */
 public record StoreSettings(
@@ -21,5 +22,6 @@ public record StoreSettings(
     Supplier<FlushPolicy> flush,
     Supplier<RetentionPolicy> retention,
     DiskUse.Gauge disk,
+    DiskUse.Gauge indexDisk,
     Clock clock,
     Ticker ticker) {}

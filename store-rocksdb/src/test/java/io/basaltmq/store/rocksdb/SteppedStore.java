@@ -164,6 +164,7 @@ public class SteppedStore implements AutoCloseable {
         () -> flush,
         () -> retention,
         () -> disk,
+        () -> disk,
         clock.withZone(ZoneOffset.UTC),
         ticker);
   }

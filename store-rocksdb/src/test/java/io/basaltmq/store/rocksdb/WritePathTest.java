@@ -2,8 +2,11 @@ package io.basaltmq.store.rocksdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.store.file.write.AppendStatus;
@@ -102,6 +105,24 @@ class WritePathTest extends StoreFixture {
 
     Files.delete(obstacle);
     assertThat(store.send("T", 0, "y".repeat(5000)).queueOffset()).isEqualTo(1);
+  }
+
+  @Test
+  void anIndexThatCannotBeWrittenIsWaitedForOnlyWhileTheDiskIsFull() throws IOException {
+    store.close();
+    store.engine = EngineKind.FILE;
+    store.open();
+    List<String> sent = fill("T", 70);
+    Path obstacle = Files.createFile(store.root.resolve("basalt-index/queues/file/0"));
+    assertThatThrownBy(store::settle).isInstanceOf(IOException.class);
+
+    store.disk = new DiskUse(0, 1000);
+    store.settle();
+    assertThat(store.bodies("T", 0)).isEqualTo(sent);
+    Files.delete(obstacle);
+    store.settle();
+    assertThat(store.metadata.checkpoint()).isEqualTo(store.messages.log().end());
+    assertThat(store.bodies("T", 0)).isEqualTo(sent);
   }
 
   @Test

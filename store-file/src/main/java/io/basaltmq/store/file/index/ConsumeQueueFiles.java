@@ -38,9 +38,13 @@ public final class ConsumeQueueFiles implements QueueEngine {
   private static final Logger log = LoggerFactory.getLogger(ConsumeQueueFiles.class);
   private static final String MANIFEST = "manifest";
 
+  private record Write(Path file, long position, ByteBuffer bytes) {}
+
   private final Path directory;
   private final int entriesPerFile;
   private final Map<String, TopicHead> heads = new HashMap<>();
+
+  private final List<Write> unwritten = new ArrayList<>();
 
   /** The files and directories to sync at the next flush. */
   private final Set<Path> unsynced = new HashSet<>();
@@ -133,8 +137,7 @@ public final class ConsumeQueueFiles implements QueueEngine {
   }
 
   @Override
-  public void append(long topicId, int queueId, long firstOffset, QueueEntries run)
-      throws IOException {
+  public void append(long topicId, int queueId, long firstOffset, QueueEntries run) {
     for (int done = 0; done < run.count(); ) {
       long offset = firstOffset + done;
       var bytes =
@@ -142,22 +145,21 @@ public final class ConsumeQueueFiles implements QueueEngine {
       for (; bytes.hasRemaining(); done++) {
         bytes.putLong(run.logOffset(done)).putInt(run.size(done)).putLong(run.tagHash(done));
       }
-      try (FileChannel file = openToWrite(fileOf(topicId, queueId, offset))) {
-        for (bytes.flip(); bytes.hasRemaining(); ) {
-          file.write(bytes, positionOf(offset) + bytes.position());
-        }
-      }
+      unwritten.add(new Write(fileOf(topicId, queueId, offset), positionOf(offset), bytes));
     }
   }
 
   private FileChannel openToWrite(Path file) throws IOException {
-    if (unsynced.add(file)) {
+    if (!unsynced.contains(file)) {
       Path ofQueue = requireNonNull(file.getParent());
       Files.createDirectories(ofQueue);
       // A file that is there may be left from before a crash, with a name that was never synced.
       unsynced.addAll(List.of(ofQueue, requireNonNull(ofQueue.getParent())));
     }
-    return FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    FileChannel opened =
+        FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    unsynced.add(file);
+    return opened;
   }
 
   @Override
@@ -168,7 +170,15 @@ public final class ConsumeQueueFiles implements QueueEngine {
   }
 
   @Override
-  public void commit(long newCheckpoint) {
+  public void commit(long newCheckpoint) throws IOException {
+    for (Write write : unwritten) {
+      try (FileChannel file = openToWrite(write.file)) {
+        for (write.bytes.clear(); write.bytes.hasRemaining(); ) {
+          file.write(write.bytes, write.position + write.bytes.position());
+        }
+      }
+    }
+    unwritten.clear();
     checkpoint = newCheckpoint;
   }
 

@@ -22,7 +22,7 @@ public interface QueueEngine extends AutoCloseable {
   /** Drops the head and all of its entries. */
   void dropTopic(String topic, TopicHead head);
 
-  void append(long topicId, int queueId, long firstOffset, QueueEntries run) throws IOException;
+  void append(long topicId, int queueId, long firstOffset, QueueEntries run);
 
   /** The entries from one offset up to another are no longer needed, nor are any before. */
   void discard(long topicId, int queueId, long from, long to) throws IOException;

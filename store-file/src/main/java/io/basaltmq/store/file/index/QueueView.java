@@ -5,9 +5,7 @@ import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.view.Marker;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -42,7 +40,7 @@ public final class QueueView implements QueueIndex {
   }
 
   @Override
-  public void apply(MessageRecord record, @Nullable Marker marker) throws IOException {
+  public void apply(MessageRecord record, @Nullable Marker marker) {
     addEntry(record);
     if (marker == null) {
       return;
@@ -57,7 +55,7 @@ public final class QueueView implements QueueIndex {
     }
   }
 
-  private void addEntry(MessageRecord record) throws IOException {
+  private void addEntry(MessageRecord record) {
     TopicHead topic = changing(record.topic(), record);
     QueueHead queue = topic.findOrBegin(record.queueId(), record.queueOffset());
     if (record.queueOffset() != queue.next) {
@@ -91,7 +89,7 @@ public final class QueueView implements QueueIndex {
     return topic;
   }
 
-  private void endRun(TopicHead topic, QueueHead queue) throws IOException {
+  private void endRun(TopicHead topic, QueueHead queue) {
     QueueEntries run = queue.run;
     if (run != null && run.count() > 0) {
       engine.append(topic.id(), queue.id, queue.next - run.count(), run);
@@ -114,19 +112,18 @@ public final class QueueView implements QueueIndex {
 
   @Override
   public void commit(long checkpoint) throws IOException {
-    List<QueueHead> changed = new ArrayList<>();
+
     for (Map.Entry<String, TopicHead> topic : changedTopics.entrySet()) {
       for (QueueHead queue : topic.getValue().queues()) {
-        if (queue.run != null) {
-          endRun(topic.getValue(), queue);
-          queue.run = null;
-          changed.add(queue);
-        }
+        endRun(topic.getValue(), queue);
+        queue.run = null;
       }
       engine.putHead(topic.getKey(), topic.getValue());
     }
     engine.commit(checkpoint);
-    changed.forEach(queue -> queue.committedNext = queue.next);
+    changedTopics
+        .values()
+        .forEach(topic -> topic.queues().forEach(queue -> queue.committedNext = queue.next));
     changedTopics.clear();
     uncommittedBytes = 0;
   }

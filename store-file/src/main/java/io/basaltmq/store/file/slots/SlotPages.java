@@ -85,7 +85,11 @@ final class SlotPages implements AutoCloseable {
     return words;
   }
 
+  /**
+   * A manifest is about to name the pages in use. If writing it fails, either may be on the disk.
+   */
   void sync() throws IOException {
+    durable.or(used);
     file.force(false);
   }
 

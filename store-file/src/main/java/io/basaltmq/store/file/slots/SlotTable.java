@@ -106,8 +106,13 @@ public final class SlotTable implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       List<long[]> some = rows.subList(i * rows.size() / count, (i + 1) * rows.size() / count);
       Slot slot = pages.allocate();
-      pages.append(slot, some);
       fresh.put(Arrays.copyOf(some.get(0), layout.keyWords()), slot);
+      try {
+        pages.append(slot, some);
+      } catch (IOException e) {
+        fresh.values().forEach(pages::free);
+        throw e;
+      }
     }
     if (old != null) {
       slots.remove(old.getKey());

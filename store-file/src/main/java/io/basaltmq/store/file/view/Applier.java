@@ -46,6 +46,7 @@ public final class Applier implements Worker {
   private final Listener listener;
   private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
   private long applied;
+  private long committed;
   private long viewsFlushed;
   private long floor;
   private long released;
@@ -66,6 +67,7 @@ public final class Applier implements Worker {
       }
     }
     applied = views.stream().mapToLong(View::checkpoint).min().orElseThrow();
+    committed = applied;
     viewsFlushed = applied;
     floor = log.start();
     var report = new ReplayReport(views, log.start(), log.end(), progress);
@@ -89,6 +91,7 @@ public final class Applier implements Worker {
 
   @Override
   public long runOnce() throws IOException {
+    commitViews();
     if (millisUntilRun() == AGAIN) {
       applyRun(false);
     }
@@ -125,6 +128,7 @@ public final class Applier implements Worker {
 
   /** Applies all that is flushed and makes it durable, so that the next start replays nothing. */
   public void finish() throws IOException {
+    commitViews();
     while (applied < log.flushed()) {
       applyRun(false);
     }
@@ -139,16 +143,22 @@ public final class Applier implements Worker {
           checked
               ? reader.scanChecked(applied, log.flushed(), visitor)
               : reader.scan(applied, log.flushed(), visitor);
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
-    for (View view : views) {
-      if (view.checkpoint() < applied) {
-        view.commit(applied);
-      }
     }
     runs.restart();
-    listener.applied(applied);
+    commitViews();
+  }
+
+  /** A commit that has failed is tried again before anything more is applied. */
+  private void commitViews() throws IOException {
+    if (committed < applied) {
+      for (View view : views) {
+        if (view.checkpoint() < applied) {
+          view.commit(applied);
+        }
+      }
+      committed = applied;
+      listener.applied(applied);
+    }
   }
 
   /** Says whether the run may go on. */
@@ -166,6 +176,7 @@ public final class Applier implements Worker {
         }
       }
     } catch (IOException e) {
+      // Unchecked, so that it is final: some views have the record, and it cannot be applied again.
       throw new UncheckedIOException(e);
     }
     return uncommittedBytes < RUN_VIEW_BYTES_MAX;

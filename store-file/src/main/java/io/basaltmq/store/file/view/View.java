@@ -13,7 +13,7 @@ public interface View {
   long checkpoint();
 
   /**
-   * Takes the next record. It must read no clock and no setting.
+   * Takes the next record. It must read no clock and no setting, and write nothing.
    *
    * @param marker the record's content, if it is a marker
    */
@@ -22,7 +22,10 @@ public interface View {
   /** Roughly the memory held for records that are applied but not committed. */
   long uncommittedBytes();
 
-  /** Stores what was applied together with this checkpoint, atomically, for readers to see. */
+  /**
+   * Stores what was applied together with this checkpoint, atomically, for readers to see. Like
+   * {@link #flush}, it can be called again after it has failed.
+   */
   void commit(long checkpoint) throws IOException;
 
   /**
