@@ -43,6 +43,12 @@ class ConfigCommandsIT {
     assertFails(BROKERS.basalt("config", "set", "--all", "flushDiskType"), "is not KEY=VALUE");
     assertFails(
         BROKERS.basalt("config", "set", "--all", "flushDiskType=SOON"), "flushDiskType: expected");
+    assertFails(BROKERS.basalt("config", "set", "--all", "brokerIP1=1:2:3"), "does not resolve");
+    assertFails(
+        BROKERS.basalt("config", "set", "--all", "bindAddress=192.0.2.77"),
+        "not an address of this machine");
+    assertThat(BROKERS.basalt("config", "set", "--all", "namesrvAddr=127.0.0.1:1").output())
+        .contains("options override it");
     assertFails(BROKERS.basalt("config", "get", "storePathRootDir"), "shows no storePathRootDir");
     assertThat(BROKERS.basalt("config", "set", "--all", "storeType=default").output())
         .contains("broker-a: saved, and in force after a restart: storeType");
@@ -63,8 +69,14 @@ class ConfigCommandsIT {
     Path obstacle =
         Files.createFile(BROKERS.a.storeDirectory().resolve("basalt-index/timers/file"));
     assertFails(
-        BROKERS.basalt("config", "set", "-b", "broker-a", "timerRocksDBEnable=false"),
-        "is set back");
+        BROKERS.basalt(
+            "config",
+            "set",
+            "-b",
+            "broker-a",
+            "transRocksDBEnable=true",
+            "timerRocksDBEnable=false"),
+        "timerRocksDBEnable is set back");
     assertThat(BROKERS.basalt("config", "get", "-b", "broker-a", "timerRocksDBEnable").output())
         .isEqualTo("timerRocksDBEnable=true\n");
     assertThat(BROKERS.basalt("status", "-b", "broker-a").output())

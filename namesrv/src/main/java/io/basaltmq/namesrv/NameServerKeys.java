@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
+import io.basaltmq.common.config.Addresses;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
@@ -19,6 +20,7 @@ import java.util.Set;
 public final class NameServerKeys {
   public static final Key<String> BIND_ADDRESS =
       Key.of("bindAddress", ValueType.HOST, "0.0.0.0", "The local address to listen on.")
+          .checkedBy(Addresses::problemIfNotLocal)
           .important()
           .settable();
 

@@ -2,6 +2,7 @@ package io.basaltmq.timer;
 
 import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.Link;
@@ -97,9 +98,11 @@ public final class Delays {
     return NOT_DELAYED;
   }
 
-  /** Throws what {@link #apply} would, for a message whose delay begins later. */
-  public void check(ByteSink properties) {
-    var unused = dueAt(properties, clock.millis(), rules.get());
+  /** Whether the message asks to wait. It changes nothing, but throws what {@link #apply} would. */
+  @CanIgnoreReturnValue
+  public boolean check(ByteSink properties) {
+    long now = clock.millis();
+    return dueAt(properties, now, rules.get()) > now;
   }
 
   private long dueAt(ByteSink properties, long now, DelayRules allowed) {

@@ -2,7 +2,6 @@ package io.basaltmq.timer;
 
 import static com.google.common.base.Verify.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import io.basaltmq.common.message.ByteSink;
@@ -48,15 +47,15 @@ final class TimerCopies {
     this.proposer = proposer;
   }
 
-  /** The timer's record, or null if someone has deleted its segment by hand. */
+  /** The timer's record, or null if it is damaged, or its segment was deleted by hand. */
   @Nullable MessageRecord recordOf(Timer timer) throws IOException {
-    MessageRecord record = log.read(timer.location());
+    MessageRecord record = log.readIfWhole(timer.location());
     if (record != null) {
       return record;
     }
     // A segment goes only after the view has applied the carries from it.
     Optional<Timer> carried = view.get(timer.key());
-    return carried.isEmpty() ? null : log.read(carried.get().location());
+    return carried.isEmpty() ? null : log.readIfWhole(carried.get().location());
   }
 
   /** False if it can never be delivered, and nothing was proposed. */
@@ -64,7 +63,7 @@ final class TimerCopies {
     MessageRecord record = recordOf(timer);
     if (record == null) {
       logger.error(
-          "Timer {} for {} is lost: its segment was deleted by hand", timer.key(), timer.topic());
+          "Timer {} for {} is lost: its record is damaged or deleted", timer.key(), timer.topic());
       return false;
     }
     LiveQueue queue = destinationOf(timer, record);
@@ -91,9 +90,9 @@ final class TimerCopies {
 
   /** False if it can never be delivered, and nothing was proposed. */
   boolean carry(Timer timer, Proposer.Outcome outcome) throws IOException {
-    MessageRecord record = requireNonNull(recordOf(timer));
-    LiveQueue destination = destinationOf(timer, record);
-    if (destination == null) {
+    MessageRecord record = recordOf(timer);
+    LiveQueue destination = record == null ? null : destinationOf(timer, record);
+    if (record == null || destination == null) {
       return false;
     }
     properties.truncate(0);

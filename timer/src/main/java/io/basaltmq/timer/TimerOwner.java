@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.RateLimiter;
+import io.basaltmq.common.lifecycle.Pace;
 import io.basaltmq.common.lifecycle.Service;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.message.Link;
@@ -18,6 +19,7 @@ import io.basaltmq.store.file.pending.Proposer;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.view.Marker;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +49,9 @@ final class TimerOwner implements Service.Job {
   private static final Logger logger = LoggerFactory.getLogger(TimerOwner.class);
   private static final int RECALLS_PER_BATCH = 64;
 
+  /** Timers that are due wait for the recalls of their batch. */
+  private static final Duration RECALL_TIME = Duration.ofMillis(2);
+
   private final TimerView view;
   private final MessageStore store;
   private final Destinations destinations;
@@ -55,6 +60,7 @@ final class TimerOwner implements Service.Job {
   private final LiveQueue queue;
   private final LogReader log;
   private final Proposer proposer;
+  private final Pace recalling;
   private final TimerCopies copies;
   private final TimerRecords records = new TimerRecords();
   private final Inbox<Recall> recalls;
@@ -83,6 +89,7 @@ final class TimerOwner implements Service.Job {
     this.log = store.log().reader();
     this.proposer = new Proposer(store, signal, ticker);
     this.copies = new TimerCopies(view, log, queue, destinations, proposer);
+    this.recalling = new Pace(ticker);
     this.recalls = new Inbox<>(signal, Recall::taken);
     this.carries = new Inbox<>(signal, CarryRound::result);
   }
@@ -189,7 +196,10 @@ final class TimerOwner implements Service.Job {
   }
 
   private void takeRecalls() throws IOException {
-    for (int i = 0; i < RECALLS_PER_BATCH && !proposer.isFull(); i++) {
+    recalling.restart();
+    for (int i = 0;
+        i < RECALLS_PER_BATCH && !proposer.isFull() && (i == 0 || !recalling.isDue(RECALL_TIME));
+        i++) {
       Recall recall = recalls.peek();
       if (recall == null || !agenda().hasMet(recall.queueEnd)) {
         break;
@@ -273,7 +283,9 @@ final class TimerOwner implements Service.Job {
     long total = dropped.incrementAndGet();
     if (dropWarnings.tryAcquire()) {
       logger.warn(
-          "Dropping timers of the deleted topic {}; {} of any topic so far", timer.topic(), total);
+          "Dropping timers for {}, which cannot be delivered any more; {} of any topic so far",
+          timer.topic(),
+          total);
     }
   }
 

@@ -165,6 +165,18 @@ class FiringTest extends TimerFixture {
   }
 
   @Test
+  void aDamagedTimerIsDroppedAndCountedAndTheOthersFire() throws IOException {
+    long damaged = store.set("T", "damaged", HOUR).key().id();
+    store.set("T", "whole", HOUR);
+    store.settle();
+    store.overwrite(damaged + 90, new byte[] {'!'});
+    store.pass(HOUR);
+    store.settle();
+    assertThat(delivered()).containsExactly("whole");
+    assertThat(store.timers.dropped()).isEqualTo(1);
+  }
+
+  @Test
   void aListingIsPagedAndFiltered() throws IOException {
     List<TimerKey> keys = new ArrayList<>();
     for (int i = 0; i < 5; i++) {

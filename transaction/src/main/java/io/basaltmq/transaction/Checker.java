@@ -46,10 +46,12 @@ final class Checker {
   private final LogReader log;
   private final CheckChannel producers;
   private final Pace rounds;
+  private final Pace sinceUncounted;
   private final Map<Lane, Lane.Place> placed = new ConcurrentHashMap<>();
   private final Map<Lane, Lane.Place> cursors = new LinkedHashMap<>();
   private final Map<String, Unanswered> unanswered = new HashMap<>();
   private List<Transaction> checked = new ArrayList<>();
+  private boolean paused;
   private boolean eager;
   private int rowsLeft;
 
@@ -68,6 +70,7 @@ final class Checker {
     this.log = log;
     this.producers = producers;
     this.rounds = new Pace(ticker);
+    this.sinceUncounted = new Pace(ticker);
   }
 
   void load() throws IOException {
@@ -105,6 +108,12 @@ final class Checker {
       return;
     }
     rounds.restart();
+    // Checks that could not be counted are due again at once, but were sent all the same.
+    paused &= !sinceUncounted.isDue(rules.interval());
+    if (paused) {
+      eager = false;
+      return;
+    }
     for (Lane lane : List.copyOf(placed.keySet())) {
       cursors.merge(lane, requireNonNull(placed.remove(lane)), Comparators::min);
     }
@@ -166,7 +175,7 @@ final class Checker {
             revisit(due.lane(), due.place());
           }
         };
-    MessageRecord record = log.read(due.location());
+    MessageRecord record = log.readIfWhole(due.location());
     LiveQueue destination = record == null ? null : moves.destinationOf(due, record);
     if (record == null || destination == null) {
       moves.drop(due, againIfFailed);
@@ -201,6 +210,8 @@ final class Checker {
   }
 
   private void revisitAll(String group) {
+    paused = true;
+    sinceUncounted.restart();
     for (Stage stage : Stage.values()) {
       revisit(new Lane(stage, stage.needsProducer() ? group : ""), Lane.Place.FIRST);
     }

@@ -100,7 +100,7 @@ final class Moves {
   void drop(Transaction transaction, Proposer.Outcome outcome) {
     if (dropWarnings.tryAcquire()) {
       logger.warn(
-          "Dropping transactions of {}: the topic, or their segment, was deleted",
+          "Dropping transactions of {}: the topic was deleted, or their record is lost",
           transaction.topic());
     }
     end(Marker.Kind.TRANSACTION_DROPPED, transaction, outcome);

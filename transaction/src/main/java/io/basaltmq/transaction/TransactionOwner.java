@@ -1,7 +1,5 @@
 package io.basaltmq.transaction;
 
-import static java.util.Objects.requireNonNull;
-
 import io.basaltmq.common.lifecycle.Service;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.message.Link;
@@ -122,9 +120,9 @@ final class TransactionOwner implements Service.Job {
     long location = copy.logOffset();
     Transaction live = ledger.find(copy.link() == Link.HALF_COPY ? copy.linkedId() : location);
     if (live != null && live.location() == location) {
-      MessageRecord record = requireNonNull(log.read(location));
-      LiveQueue destination = moves.destinationOf(live, record);
-      if (destination == null) {
+      MessageRecord record = log.readIfWhole(location);
+      LiveQueue destination = record == null ? null : moves.destinationOf(live, record);
+      if (record == null || destination == null) {
         moves.drop(live, outcome);
       } else {
         moves.restate(live, record, destination, outcome);

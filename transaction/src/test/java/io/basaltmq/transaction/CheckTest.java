@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
+import io.basaltmq.store.rocksdb.SteppedStore;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -120,6 +122,22 @@ class CheckTest extends TransactionFixture {
     store.connected.clear();
     store.after(INTERVAL);
     assertThat(parked()).hasSize(1);
+  }
+
+  @Test
+  void checksThatCannotBeCountedStillKeepTheirInterval() throws IOException {
+    store.connected.add("g");
+    store.begin("g", "m");
+    store.send(
+        "Filler",
+        0,
+        "x".repeat((int) (SteppedStore.SEGMENT_BYTES - store.messages.log().end() - 200)));
+    Files.createDirectory(store.segmentAt(SteppedStore.SEGMENT_BYTES));
+    store.after(TIMEOUT);
+    store.settle();
+    assertThat(store.asked).hasSize(1);
+    store.after(INTERVAL);
+    assertThat(store.asked).hasSize(2);
   }
 
   @Test

@@ -1,8 +1,5 @@
 package io.basaltmq.broker.admin;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.config.Key;
@@ -14,22 +11,16 @@ import io.basaltmq.store.file.engine.EngineChoice;
 import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.engine.EngineStatus;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps one store's engine and the key that chooses it in step, in both directions. */
 public final class EngineSetting {
   private static final Logger log = LoggerFactory.getLogger(EngineSetting.class);
-
-  /** Most switches are over by then, and a client waits 3 s. */
-  private static final Duration PATIENCE = Duration.ofMillis(1500);
 
   private final Key<Boolean> usesRocksDb;
   private final EngineChoice engine;
@@ -65,7 +56,10 @@ public final class EngineSetting {
     CompletableFuture<?> asked = engine.choose(kindFor(config.get(usesRocksDb)));
     if (asked != granted) {
       granted = asked;
-      outcome = asked.whenCompleteAsync((done, failure) -> takeBackIf(failure != null), blocking);
+      outcome =
+          asked
+              .handle((done, failure) -> failure != null)
+              .thenAcceptAsync(this::takeBackIf, blocking);
     }
   }
 
@@ -87,20 +81,27 @@ public final class EngineSetting {
     }
   }
 
-  /** Waits a moment for the switch. Gives a note if it goes on, and a refusal if it has failed. */
-  Optional<String> awaitSwitch() {
-    try {
-      Uninterruptibles.getUninterruptibly(outcome, PATIENCE);
-      return Optional.empty();
-    } catch (TimeoutException e) {
+  /**
+   * Completes when the last switch that was asked for is over, and the config says how it ended.
+   */
+  CompletableFuture<?> settled() {
+    return outcome;
+  }
+
+  /** For the reply to an update: a note if the switch goes on, and a refusal if it has failed. */
+  Optional<String> noteOn(boolean askedForRocksDb) {
+    EngineStatus status = engine.status();
+    if (status.switchingTo() != null) {
       return Optional.of(
           "the switch for %s is under way, as bin/basalt status shows".formatted(keyName()));
-    } catch (ExecutionException e) {
+    }
+    if (status.inCharge() != kindFor(askedForRocksDb) && status.lastFailure() != null) {
       throw new Refusal(
           ResponseCode.SYSTEM_ERROR,
           "%s is set back, and any other key stands: %s",
           keyName(),
-          String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
+          status.lastFailure());
     }
+    return Optional.empty();
   }
 }

@@ -1,5 +1,7 @@
 package io.basaltmq.broker.admin;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -17,9 +19,10 @@ import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.engine.EngineStatus;
 import io.basaltmq.store.file.pending.PendingView;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -32,6 +35,9 @@ public final class OperationRequests {
       String name, PendingView<?, ?, ?> view, Service owner, EngineSetting setting) {}
 
   private record TimerEngine(@JsonProperty("E_T") String letter) {}
+
+  /** Most switches are over by then, and a client waits 3 s. */
+  private static final Duration SWITCH_PATIENCE = Duration.ofMillis(1500);
 
   private final ConfigRequests config;
   private final MessageStore store;
@@ -62,16 +68,25 @@ public final class OperationRequests {
         RequestCode.BROKER_STATUS, this::viewsAreCurrent, admin, (request, peer) -> status());
   }
 
-  private List<String> awaitEffects(Set<String> updatedNames) {
-    List<String> notes = new ArrayList<>();
-    for (PendingStore pending : pendingStores) {
-      // One wait is all that a client's timeout has room for.
-      if (updatedNames.contains(pending.setting.keyName()) && notes.isEmpty()) {
-        pending.setting.awaitSwitch().ifPresent(notes::add);
-      }
-    }
+  private List<String> awaitEffects(Map<String, Setting> updated) {
+    List<EngineSetting> asked =
+        pendingStores.stream()
+            .map(PendingStore::setting)
+            .filter(each -> updated.containsKey(each.keyName()))
+            .toList();
+    CompletableFuture.allOf(
+            asked.stream().map(EngineSetting::settled).toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, SWITCH_PATIENCE.toMillis(), MILLISECONDS)
+        .join();
     awaitRegistered.run();
-    return notes;
+    return asked.stream()
+        .flatMap(
+            each ->
+                each
+                    .noteOn(
+                        Boolean.parseBoolean(requireNonNull(updated.get(each.keyName())).value()))
+                    .stream())
+        .toList();
   }
 
   private Command switchTimers(String letter) {

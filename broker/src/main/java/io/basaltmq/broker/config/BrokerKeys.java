@@ -16,6 +16,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
+import io.basaltmq.common.config.Addresses;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
@@ -71,7 +72,8 @@ public final class BrokerKeys {
               .important());
   public static final Key<String> BIND_ADDRESS =
       atRestart(
-          Key.of("bindAddress", ValueType.HOST, "0.0.0.0", "The local address to listen on."));
+          Key.of("bindAddress", ValueType.HOST, "0.0.0.0", "The local address to listen on.")
+              .checkedBy(Addresses::problemIfNotLocal));
   public static final Key<String> ADVERTISED_HOST =
       atRestart(
           Key.derived(
@@ -80,6 +82,7 @@ public final class BrokerKeys {
                   "a local address",
                   config -> LocalHost.address(),
                   "The address that clients are told, in routes and message ids.")
+              .checkedBy(Addresses::problemIfUnresolved)
               .important());
   public static final Key<String> REPLICATION_HOST =
       atRestart(

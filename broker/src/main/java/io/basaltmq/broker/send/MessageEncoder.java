@@ -142,14 +142,14 @@ final class MessageEncoder {
       int textAt = bodyAt + bodyLength + Short.BYTES;
       batchText.truncate(0);
       batchText.put(body, textAt, textLength);
-      admitInBatch(batchCursor.over(batchText.array(), 0, textLength), envelope, route);
+      admitInBatch(batchCursor.over(batchText.array(), 0, textLength), route);
       envelope.flag = body.getInt(at + 3 * Integer.BYTES);
       records.encode(envelope, body, bodyAt, bodyLength, stored, out.records());
       out.endRecord(tagHash);
       at = textAt + textLength;
     }
     // They are not stored, but may ask for what we lack, and hold the key that the reply names.
-    admitInBatch(ofBatch, envelope, route);
+    admitInBatch(ofBatch, route);
   }
 
   /** The unique key of what was encoded last. */
@@ -162,12 +162,12 @@ final class MessageEncoder {
     return dueAt == Delays.NOT_DELAYED || delays.wasByLevel() ? Delays.NOT_DELAYED : dueAt;
   }
 
-  private void admitInBatch(PropertyCursor properties, Envelope envelope, Route route) {
+  private void admitInBatch(PropertyCursor properties, Route route) {
     admit(properties, route);
     if (transactional) {
       throw SendRefusals.illegal("a batch cannot be transactional");
     }
-    if (mentionsDelay && SendRefusals.applyDelay(delays, envelope, stored) != Delays.NOT_DELAYED) {
+    if (mentionsDelay && SendRefusals.checkDelay(delays, stored)) {
       throw SendRefusals.illegal("a batch cannot be delayed");
     }
   }

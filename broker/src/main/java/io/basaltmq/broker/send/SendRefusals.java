@@ -53,9 +53,10 @@ final class SendRefusals {
     }
   }
 
-  static void checkDelay(Delays delays, ByteSink properties) {
+  @CanIgnoreReturnValue
+  static boolean checkDelay(Delays delays, ByteSink properties) {
     try {
-      delays.check(properties);
+      return delays.check(properties);
     } catch (IllegalDelayException e) {
       throw refusal(e);
     }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -16,14 +17,21 @@ public final class Config {
   private final Schema schema;
   private final List<String> warnings;
   private final Optional<Path> file;
+  private final Set<String> namesFromLauncher;
   private final Map<Key<?>, Object> defaults = new ConcurrentHashMap<>();
   private volatile ImmutableMap<Key<?>, Object> values;
 
-  Config(Schema schema, Map<Key<?>, Object> values, List<String> warnings, Optional<Path> file) {
+  Config(
+      Schema schema,
+      Map<Key<?>, Object> values,
+      List<String> warnings,
+      Optional<Path> file,
+      Set<String> namesFromLauncher) {
     this.schema = schema;
     this.values = ImmutableMap.copyOf(values);
     this.warnings = List.copyOf(warnings);
     this.file = file;
+    this.namesFromLauncher = Set.copyOf(namesFromLauncher);
   }
 
   @SuppressWarnings("unchecked") // A key's value comes only from its own parser or default.
@@ -71,6 +79,11 @@ public final class Config {
   /** The operator's file that it was read from. */
   Optional<Path> file() {
     return file;
+  }
+
+  /** The keys that override the file. */
+  Set<String> namesFromLauncher() {
+    return namesFromLauncher;
   }
 
   /** A reader sees all of the changes or none. */

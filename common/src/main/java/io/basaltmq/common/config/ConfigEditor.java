@@ -1,8 +1,11 @@
 package io.basaltmq.common.config;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Collections2;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
@@ -86,6 +89,9 @@ public final class ConfigEditor {
     Map<Key<?>, Object> values;
     try {
       values = schema.valuesOf(updates.values());
+      values
+          .keySet()
+          .forEach(key -> checkFurther(key, requireNonNull(updates.get(key.name())).value()));
       save(updates);
     } catch (StartupException e) {
       throw new UpdateRefusedException(String.valueOf(e.getMessage()), false);
@@ -116,6 +122,13 @@ public final class ConfigEditor {
     }
   }
 
+  private static void checkFurther(Key<?> key, String value) {
+    Optional<String> problem = key.problemWithUpdate(value);
+    if (problem.isPresent()) {
+      throw new UpdateRefusedException("%s=%s: %s".formatted(key, value, problem.get()), false);
+    }
+  }
+
   private List<String> notesOn(Set<String> names, Map<Key<?>, Object> values) {
     List<String> atRestart =
         values.entrySet().stream()
@@ -126,6 +139,11 @@ public final class ConfigEditor {
     List<String> notes = new ArrayList<>();
     if (!atRestart.isEmpty()) {
       notes.add("saved, and in force after a restart: " + String.join(", ", atRestart));
+    }
+    Set<String> overridden = Sets.intersection(names, config.namesFromLauncher());
+    if (!overridden.isEmpty()) {
+      notes.add(
+          "the launcher's options override it at each start: " + String.join(", ", overridden));
     }
     if (!ignored.isEmpty()) {
       notes.add(

@@ -1,5 +1,6 @@
 package io.basaltmq.common.config;
 
+import java.util.Optional;
 import java.util.function.Function;
 
 /** A setting, declared once: RocketMQ's name for it, its type, its default and its text. */
@@ -18,6 +19,7 @@ public final class Key<T> {
   private final String doc;
   private final boolean important;
   private final Reach reach;
+  private final Function<T, Optional<String>> updateCheck;
 
   private Key(
       String name,
@@ -26,7 +28,8 @@ public final class Key<T> {
       String fallbackText,
       String doc,
       boolean important,
-      Reach reach) {
+      Reach reach,
+      Function<T, Optional<String>> updateCheck) {
     this.name = name;
     this.type = type;
     this.fallback = fallback;
@@ -34,6 +37,7 @@ public final class Key<T> {
     this.doc = doc;
     this.important = important;
     this.reach = reach;
+    this.updateCheck = updateCheck;
   }
 
   /** A key whose default is written as it would be in a file. */
@@ -46,28 +50,44 @@ public final class Key<T> {
         byDefault.isEmpty() ? "none" : "`" + byDefault + "`",
         doc,
         false,
-        Reach.NONE);
+        Reach.NONE,
+        unchecked -> Optional.empty());
   }
 
   /** A key whose default depends on the machine or on other keys, as {@code described} says. */
   public static <T> Key<T> derived(
       String name, ValueType<T> type, String described, Function<Config, T> byDefault, String doc) {
-    return new Key<>(name, type, byDefault, described, doc, false, Reach.NONE);
+    return new Key<>(
+        name, type, byDefault, described, doc, false, Reach.NONE, unchecked -> Optional.empty());
   }
 
   /** This key, marked as one of the few that a launcher's {@code -m} prints. */
   public Key<T> important() {
-    return new Key<>(name, type, fallback, fallbackText, doc, true, reach);
+    return new Key<>(name, type, fallback, fallbackText, doc, true, reach, updateCheck);
   }
 
   /** This key, which may be read and set over the network, and then applies after a restart. */
   public Key<T> settable() {
-    return new Key<>(name, type, fallback, fallbackText, doc, important, Reach.AT_RESTART);
+    return new Key<>(
+        name, type, fallback, fallbackText, doc, important, Reach.AT_RESTART, updateCheck);
   }
 
   /** This key, which may be read and set over the network, and whose readers ask each time. */
   public Key<T> dynamic() {
-    return new Key<>(name, type, fallback, fallbackText, doc, important, Reach.AT_ONCE);
+    return new Key<>(
+        name, type, fallback, fallbackText, doc, important, Reach.AT_ONCE, updateCheck);
+  }
+
+  /**
+   * This key, with a further check of a value that comes over the network. It names the problem.
+   */
+  public Key<T> checkedBy(Function<T, Optional<String>> check) {
+    return new Key<>(name, type, fallback, fallbackText, doc, important, reach, check);
+  }
+
+  /** The text must be readable. */
+  Optional<String> problemWithUpdate(String text) {
+    return updateCheck.apply(type.parser().apply(text));
   }
 
   boolean isRemote() {

@@ -57,7 +57,7 @@ public final class Schema {
    *     lack
    */
   public Config resolve(List<Setting> settings) {
-    return resolve(settings, Optional.empty());
+    return resolve(settings, Optional.empty(), Set.of());
   }
 
   /**
@@ -74,10 +74,14 @@ public final class Schema {
             .overridesFile()
             .apply(resolve(ImmutableList.copyOf(Iterables.concat(weaker, inFile, stronger))));
     Collection<Setting> kept = Overrides.read(overridesFile, inFile).values();
-    return resolve(ImmutableList.copyOf(Iterables.concat(weaker, inFile, kept, stronger)), file);
+    return resolve(
+        ImmutableList.copyOf(Iterables.concat(weaker, inFile, kept, stronger)),
+        file,
+        Setting.byName(stronger).keySet());
   }
 
-  private Config resolve(List<Setting> settings, Optional<Path> file) {
+  private Config resolve(
+      List<Setting> settings, Optional<Path> file, Set<String> namesFromLauncher) {
     Collection<Setting> latest = Setting.byName(settings).values();
     List<String> warnings = new ArrayList<>();
     for (Setting setting : latest) {
@@ -92,7 +96,7 @@ public final class Schema {
       warnings.add(
           "RocketMQ keys that mean nothing here are ignored: " + String.join(", ", withoutEffect));
     }
-    return new Config(this, valuesOf(latest), warnings, file);
+    return new Config(this, valuesOf(latest), warnings, file, namesFromLauncher);
   }
 
   /** The values of the honoured keys among the settings, or what {@link #resolve} throws. */

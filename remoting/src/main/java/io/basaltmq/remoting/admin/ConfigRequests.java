@@ -14,7 +14,7 @@ import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.Executor;
 
 /** Serves a server's config, in RocketMQ's form: Java properties in the body. */
@@ -23,7 +23,7 @@ public final class ConfigRequests {
   @FunctionalInterface
   public interface Aftermath {
     /** Gives further notes for the reply. A thrown {@link Refusal} becomes the reply. */
-    List<String> of(Set<String> updatedNames);
+    List<String> of(Map<String, Setting> updated);
   }
 
   private record Version(String version) {}
@@ -70,7 +70,7 @@ public final class ConfigRequests {
       return Command.of(
           ResponseCode.SYSTEM_ERROR, "nothing was changed: it cannot be saved: " + e.getMessage());
     }
-    notes.addAll(aftermath.of(Setting.byName(settings).keySet()));
+    notes.addAll(aftermath.of(Setting.byName(settings)));
     return Command.of(ResponseCode.SUCCESS, String.join("; ", notes));
   }
 }

@@ -9,6 +9,7 @@ import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -83,6 +84,20 @@ class RetentionTest extends StoreFixture {
     store.disk = new DiskUse(0, 1_000_000);
     store.settle();
     assertThat(store.messages.retention().diskProblem()).isNull();
+  }
+
+  @Test
+  void aRoundTakesNoMoreThanThereIsRoomToCarry() throws IOException {
+    List<Long> floors = new ArrayList<>();
+    store
+        .messages
+        .retention()
+        .carryWith(floor -> CompletableFuture.completedFuture(floors.add(floor)));
+    fill("T", 200);
+    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.disk = new DiskUse(0, 4 * SEGMENT);
+    store.settle();
+    assertThat(floors).startsWith(2L * SEGMENT, 4L * SEGMENT);
   }
 
   @Test

@@ -5,12 +5,16 @@ import io.basaltmq.common.message.MessageRecord;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads records in place, for one thread. A record that it returns is valid until its next call.
  * Closing lets go of the segment in hand, so close it soon; it can be used again afterwards.
  */
 public final class LogReader implements AutoCloseable {
+  private static final Logger logger = LoggerFactory.getLogger(LogReader.class);
+
   private final Segments segments;
   private final LongSupplier end;
   private final MessageRecord record = new MessageRecord();
@@ -35,6 +39,18 @@ public final class LogReader implements AutoCloseable {
       throw new DamagedLogException(segment, logOffset);
     }
     return record;
+  }
+
+  /**
+   * Like {@link #read}, for a caller that can go on without the record: damage is logged, and null.
+   */
+  public @Nullable MessageRecord readIfWhole(long logOffset) {
+    try {
+      return read(logOffset);
+    } catch (DamagedLogException damage) {
+      logger.error("A pending message is lost: {}", damage.getMessage());
+      return null;
+    }
   }
 
   /** The record at an offset that may be anything, or null if the bytes there are not one. */

@@ -119,7 +119,9 @@ public final class Retention implements Worker {
     for (var segments = log.fullSegments().iterator(); segments.hasNext(); ) {
       CommitLog.FullSegment segment = segments.next();
       boolean expired = !segment.writtenAt().isAfter(expiredBy);
-      if (segment.end() > limit || !((expiring && expired) || floor < forcedBelow)) {
+      // All that a round deletes may have to be carried first, and must fit.
+      boolean fits = floor == log.start() || segment.end() - log.start() <= use.freeBytes() / 2;
+      if (segment.end() > limit || !fits || !((expiring && expired) || floor < forcedBelow)) {
         break;
       }
       unexpiredBytes += expired ? 0 : segment.end() - floor;

@@ -13,7 +13,8 @@ final class SlotPages implements AutoCloseable {
   private final Path path;
   private final SlotLayout layout;
   private final FileChannel file;
-  private final ByteBuffer buffer;
+  private final ByteBuffer writeBuffer;
+  private final ByteBuffer readBuffer;
   private final BitSet used = new BitSet();
   private BitSet durable = new BitSet();
 
@@ -23,7 +24,8 @@ final class SlotPages implements AutoCloseable {
     this.file =
         FileChannel.open(
             path, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
-    this.buffer = ByteBuffer.allocateDirect(layout.slotBytes());
+    this.writeBuffer = ByteBuffer.allocateDirect(layout.slotBytes());
+    this.readBuffer = ByteBuffer.allocateDirect(layout.slotBytes());
   }
 
   /** Takes note of a slot that the manifest names. */
@@ -50,7 +52,7 @@ final class SlotPages implements AutoCloseable {
 
   void append(Slot slot, List<long[]> entries) throws IOException {
     long checksum = slot.checksum;
-    buffer.clear();
+    ByteBuffer buffer = writeBuffer.clear();
     for (long[] entry : entries) {
       for (long word : entry) {
         buffer.putLong(word);
@@ -61,13 +63,15 @@ final class SlotPages implements AutoCloseable {
     for (long at = positionOf(slot.page, slot.entries); buffer.hasRemaining(); ) {
       at += file.write(buffer, at);
     }
-    slot.checksum = checksum;
-    slot.entries += entries.size();
+    synchronized (this) {
+      slot.checksum = checksum;
+      slot.entries += entries.size();
+    }
   }
 
-  /** The slot's entries, back to back. */
-  long[] read(Slot slot) throws IOException {
-    buffer.clear().limit(slot.entries * layout.rowBytes());
+  /** The slot's entries, back to back. For any thread, which never waits for a write. */
+  synchronized long[] read(Slot slot) throws IOException {
+    ByteBuffer buffer = readBuffer.clear().limit(slot.entries * layout.rowBytes());
     while (buffer.hasRemaining()) {
       if (file.read(buffer, positionOf(slot.page, 0) + buffer.position()) < 0) {
         throw damaged(slot);

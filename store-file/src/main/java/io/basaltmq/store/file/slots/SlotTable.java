@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * is sorted only when it is read. One that is full, or mostly removals, is rewritten as half-full
  * ones. So memory holds only each slot's first key, however the keys cluster.
  *
- * <p>One thread changes it, and any may read.
+ * <p>One thread changes it, and any may read. The lock guards the map of slots, and is never held
+ * across a write, which can wait long for the file system.
  */
 public final class SlotTable implements AutoCloseable {
   /** Set in the first word of an entry that removes its key. */
@@ -69,7 +70,7 @@ public final class SlotTable implements AutoCloseable {
   }
 
   /** Returns the index of the first entry that is left. */
-  private synchronized int applyToOneSlot(List<long[]> sorted, int from) throws IOException {
+  private int applyToOneSlot(List<long[]> sorted, int from) throws IOException {
     Map.Entry<long[], Slot> home = slots.floorEntry(sorted.get(from));
     long[] nextRange = slots.higherKey(sorted.get(from));
     int to = from;
@@ -114,6 +115,11 @@ public final class SlotTable implements AutoCloseable {
         throw e;
       }
     }
+    replace(old, fresh);
+  }
+
+  private synchronized void replace(
+      Map.@Nullable Entry<long[], Slot> old, Map<long[], Slot> fresh) {
     if (old != null) {
       slots.remove(old.getKey());
       pages.free(old.getValue());
@@ -213,17 +219,17 @@ public final class SlotTable implements AutoCloseable {
     }
   }
 
-  synchronized boolean isEmpty() {
+  boolean isEmpty() {
     return slots.isEmpty();
   }
 
   /**
    * Frees the first slots if nothing in them is left, since no later change may ever reach them.
    */
-  synchronized void dropDeadStart() throws IOException {
+  void dropDeadStart() throws IOException {
     while (!slots.isEmpty()
         && liveRows(entriesIn(pages.read(slots.firstEntry().getValue()))).isEmpty()) {
-      pages.free(slots.pollFirstEntry().getValue());
+      replace(slots.firstEntry(), Map.of());
     }
   }
 
@@ -236,7 +242,7 @@ public final class SlotTable implements AutoCloseable {
     pages.sync();
   }
 
-  synchronized void writeTo(ByteSink manifest) {
+  void writeTo(ByteSink manifest) {
     manifest.putInt(slots.size());
     slots.forEach(
         (firstKey, slot) -> {
@@ -255,7 +261,7 @@ public final class SlotTable implements AutoCloseable {
     }
   }
 
-  synchronized void manifestWritten() throws IOException {
+  void manifestWritten() throws IOException {
     pages.manifestWritten();
   }
 

@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +49,9 @@ public final class Database implements AutoCloseable {
   private interface Call<T extends @Nullable Object> {
     T run() throws RocksDBException;
   }
+
+  /** Enough to flush what is in memory. */
+  private static final long ROOM_BYTES = 64 << 20;
 
   private final Path directory;
   private final Durability durability;
@@ -115,6 +119,7 @@ public final class Database implements AutoCloseable {
   }
 
   public void write(Changes changes) throws IOException {
+    checkRoom();
     call(
         () -> {
           try (var batch = new WriteBatch(changes.toWriteBatch())) {
@@ -182,6 +187,7 @@ public final class Database implements AutoCloseable {
 
   /** Makes all that was written survive a power cut. */
   public void flush() throws IOException {
+    checkRoom();
     call(
         () -> {
           if (durability == Durability.LOGGED) {
@@ -193,6 +199,14 @@ public final class Database implements AutoCloseable {
           }
           return true;
         });
+  }
+
+  /** After a write that finds the disk full, RocksDB takes no other until it is opened again. */
+  private void checkRoom() throws IOException {
+    File volume = directory.toFile();
+    if (volume.getUsableSpace() < Math.min(ROOM_BYTES, volume.getTotalSpace() / 100)) {
+      throw new IOException("no space is left for " + directory);
+    }
   }
 
   private ColumnFamilyHandle handle(Family<?, ?> family) {
