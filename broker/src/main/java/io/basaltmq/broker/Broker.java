@@ -8,6 +8,8 @@ import io.basaltmq.broker.client.ClientRequests;
 import io.basaltmq.broker.client.Consumers;
 import io.basaltmq.broker.client.QueueLocks;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.PendingKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.Topics;
@@ -69,7 +71,7 @@ public final class Broker implements AutoCloseable {
     } catch (IOException e) {
       throw new StartupException(
           "The store %s cannot be opened: %s"
-              .formatted(config.get(BrokerKeys.STORE_ROOT), describe(e)),
+              .formatted(config.get(StoreKeys.STORE_ROOT), describe(e)),
           e);
     }
   }
@@ -135,7 +137,7 @@ public final class Broker implements AutoCloseable {
             store,
             topics,
             config.get(BrokerKeys.BROKER_NAME),
-            config.live(BrokerKeys.RECALL))
+            config.live(PendingKeys.RECALL))
         .addTo(routes, disk);
     new VerdictHandler(core.transactions()).addTo(routes);
     new TransactionRequests(core.transactions(), store, clock).addTo(routes, disk);

@@ -3,6 +3,7 @@ package io.basaltmq.broker;
 import com.google.common.base.Ticker;
 import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.Groups;
@@ -75,7 +76,7 @@ record Core(
     groups.load(storage.metadata());
     var offsets =
         new ConsumerOffsets(
-            topics, storage.metadata(), config.live(BrokerKeys.OFFSET_FLUSH_INTERVAL), ticker);
+            topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL), ticker);
     offsets.load();
     opened.push(offsets::save);
     var offsetSaver = new Signal();

@@ -3,6 +3,8 @@ package io.basaltmq.broker;
 import io.basaltmq.broker.admin.EngineSetting;
 import io.basaltmq.broker.admin.OperationRequests;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.PendingKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.registration.Registrar;
 import io.basaltmq.common.config.Config;
@@ -31,10 +33,10 @@ final class Operation {
     Storage storage = core.storage();
     var timers =
         new EngineSetting(
-            BrokerKeys.TIMERS_IN_ROCKSDB, storage.timers().engine(), config, editor, background);
+            PendingKeys.TIMERS_IN_ROCKSDB, storage.timers().engine(), config, editor, background);
     var transactions =
         new EngineSetting(
-            BrokerKeys.TRANSACTIONS_IN_ROCKSDB,
+            PendingKeys.TRANSACTIONS_IN_ROCKSDB,
             storage.transactions().engine(),
             config,
             editor,
@@ -54,7 +56,7 @@ final class Operation {
     editor.onChange(follow);
     follow.run();
 
-    String queueEngine = config.get(BrokerKeys.QUEUE_ENGINE).label();
+    String queueEngine = config.get(StoreKeys.QUEUE_ENGINE).label();
     new OperationRequests(
             editor,
             core.store(),

@@ -4,6 +4,8 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.sun.management.OperatingSystemMXBean;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.PendingKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.pull.PullSettings;
 import io.basaltmq.broker.registration.RegistrationSettings;
@@ -49,21 +51,21 @@ final class Settings {
 
   static FlushPolicy flush(Config config) {
     return new FlushPolicy(
-        config.get(BrokerKeys.FLUSH_MODE) == BrokerKeys.FlushMode.SYNC_FLUSH,
-        config.get(BrokerKeys.FLUSH_INTERVAL),
-        config.get(BrokerKeys.SYNC_TIMEOUT),
+        config.get(StoreKeys.FLUSH_MODE) == StoreKeys.FlushMode.SYNC_FLUSH,
+        config.get(StoreKeys.FLUSH_INTERVAL),
+        config.get(StoreKeys.SYNC_TIMEOUT),
         config.get(BrokerKeys.BUSY_TIMEOUT));
   }
 
   static RetentionPolicy retention(Config config) {
     return new RetentionPolicy(
-        config.get(BrokerKeys.KEPT_FOR),
-        config.get(BrokerKeys.DELETE_HOURS),
-        config.get(BrokerKeys.RETENTION_INTERVAL),
-        config.get(BrokerKeys.EXPIRE_ABOVE_PERCENT),
-        config.get(BrokerKeys.FORCE_ABOVE_PERCENT),
-        config.get(BrokerKeys.REFUSE_ABOVE_PERCENT),
-        config.get(BrokerKeys.MAY_FORCE));
+        config.get(StoreKeys.KEPT_FOR),
+        config.get(StoreKeys.DELETE_HOURS),
+        config.get(StoreKeys.RETENTION_INTERVAL),
+        config.get(StoreKeys.EXPIRE_ABOVE_PERCENT),
+        config.get(StoreKeys.FORCE_ABOVE_PERCENT),
+        config.get(StoreKeys.REFUSE_ABOVE_PERCENT),
+        config.get(StoreKeys.MAY_FORCE));
   }
 
   static SendSettings send(Config config, Host storeHost, Clock clock) {
@@ -75,22 +77,22 @@ final class Settings {
         config.get(BrokerKeys.TRACE_ON),
         config.live(BrokerKeys.MESSAGE_BYTES_MAX),
         config.live(BrokerKeys.PERMISSION),
-        config.live(BrokerKeys.REJECT_TRANSACTIONS),
+        config.live(PendingKeys.REJECT_TRANSACTIONS),
         clock);
   }
 
   static CheckRules checks(Config config) {
     return new CheckRules(
-        config.get(BrokerKeys.TRANSACTION_TIMEOUT),
-        config.get(BrokerKeys.CHECK_INTERVAL),
-        config.get(BrokerKeys.CHECKS_MAX));
+        config.get(PendingKeys.TRANSACTION_TIMEOUT),
+        config.get(PendingKeys.CHECK_INTERVAL),
+        config.get(PendingKeys.CHECKS_MAX));
   }
 
   static DelayRules delays(Config config) {
     return new DelayRules(
-        config.get(BrokerKeys.DELAY_LEVELS),
-        config.get(BrokerKeys.DELAY_MAX),
-        config.get(BrokerKeys.TIMERS));
+        config.get(PendingKeys.DELAY_LEVELS),
+        config.get(PendingKeys.DELAY_MAX),
+        config.get(PendingKeys.TIMERS));
   }
 
   static PullSettings pull(Config config) {

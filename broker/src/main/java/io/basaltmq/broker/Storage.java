@@ -3,6 +3,8 @@ package io.basaltmq.broker;
 import com.google.common.base.Ticker;
 import io.basaltmq.broker.admin.EngineSetting;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.PendingKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
@@ -52,9 +54,9 @@ record Storage(
     StoreDirectory directory =
         opened.push(
             StoreDirectory.open(
-                config.get(BrokerKeys.STORE_ROOT), config.get(BrokerKeys.COMMIT_LOG)));
+                config.get(StoreKeys.STORE_ROOT), config.get(StoreKeys.COMMIT_LOG)));
     adoptSegmentSize(directory, config, progress);
-    long memoryBytes = (long) config.get(BrokerKeys.INDEX_MEMORY_MIB) << 20;
+    long memoryBytes = (long) config.get(StoreKeys.INDEX_MEMORY_MIB) << 20;
     RocksRuntime rocks = opened.push(RocksRuntime.load(directory.nativeLibraries(), memoryBytes));
     MetadataStore metadata = opened.push(MetadataStore.open(rocks, directory));
     Path indexes = directory.indexes();
@@ -63,13 +65,13 @@ record Storage(
         config.get(BrokerKeys.KEY_INDEX)
             ? Optional.of(opened.push(RocksKeyIndex.open(rocks, indexes.resolve("keys"))))
             : Optional.empty();
-    EngineKind forTimers = EngineSetting.kindFor(config.get(BrokerKeys.TIMERS_IN_ROCKSDB));
+    EngineKind forTimers = EngineSetting.kindFor(config.get(PendingKeys.TIMERS_IN_ROCKSDB));
     var timers =
         new TimerView(
             opened.push(
                 EngineSwitch.open(Timeline.engines(rocks), indexes.resolve("timers"), forTimers)));
     EngineKind forTransactions =
-        EngineSetting.kindFor(config.get(BrokerKeys.TRANSACTIONS_IN_ROCKSDB));
+        EngineSetting.kindFor(config.get(PendingKeys.TRANSACTIONS_IN_ROCKSDB));
     var transactions =
         new TransactionView(
             opened.push(
@@ -81,7 +83,7 @@ record Storage(
         Stream.<View>concat(keys.stream(), Stream.of(timers, transactions, metadata)).toList();
     var settings =
         new StoreSettings(
-            config.get(BrokerKeys.SEGMENT_BYTES),
+            config.get(StoreKeys.SEGMENT_BYTES),
             TAIL_ENTRIES_MAX,
             storeHost,
             () -> Settings.flush(config),
@@ -103,24 +105,24 @@ record Storage(
 
   private static void adoptSegmentSize(
       StoreDirectory directory, Config config, Consumer<String> progress) throws IOException {
-    int wanted = config.get(BrokerKeys.SEGMENT_BYTES);
+    int wanted = config.get(StoreKeys.SEGMENT_BYTES);
     int fixed = directory.fixSegmentBytes(wanted);
     if (fixed != wanted) {
       progress.accept(
           "%s=%d is not honoured: this store keeps the size that it was created with, %d"
-              .formatted(BrokerKeys.SEGMENT_BYTES, wanted, fixed));
-      config.override(BrokerKeys.SEGMENT_BYTES, fixed);
+              .formatted(StoreKeys.SEGMENT_BYTES, wanted, fixed));
+      config.override(StoreKeys.SEGMENT_BYTES, fixed);
     }
   }
 
   /** After a change of engine the new one is empty, and the log rebuilds it. */
   private static QueueEngine openQueues(Config config, RocksRuntime rocks, Path directory)
       throws IOException {
-    EngineKind kind = config.get(BrokerKeys.QUEUE_ENGINE);
+    EngineKind kind = config.get(StoreKeys.QUEUE_ENGINE);
     DurableFiles.deleteTree(directory.resolve(kind.other().label()));
     return kind == EngineKind.ROCKSDB
         ? RocksQueueEngine.open(rocks, directory.resolve(kind.label()))
         : ConsumeQueueFiles.open(
-            directory.resolve(kind.label()), config.get(BrokerKeys.QUEUE_FILE_BYTES));
+            directory.resolve(kind.label()), config.get(StoreKeys.QUEUE_FILE_BYTES));
   }
 }

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.PendingKeys;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.config.Setting;
 import io.basaltmq.common.lifecycle.Service;
@@ -96,7 +96,7 @@ public final class OperationRequests {
     }
     String value = String.valueOf(letter.equals("R"));
     return config.update(
-        List.of(new Setting(BrokerKeys.TIMERS_IN_ROCKSDB.name(), value, "switchTimerEngine")));
+        List.of(new Setting(PendingKeys.TIMERS_IN_ROCKSDB.name(), value, "switchTimerEngine")));
   }
 
   /** A status is most wanted when the applier is stuck, so it does not wait for long. */

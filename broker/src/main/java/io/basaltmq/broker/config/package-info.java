@@ -1,6 +1,7 @@
 /**
  * The keys of {@code broker.conf}. {@link io.basaltmq.broker.config.BrokerKeys} declares those that
- * are honoured, and {@link io.basaltmq.broker.config.OtherStockKeys} the rest of RocketMQ's.
+ * are honoured, with {@code StoreKeys} and {@code PendingKeys}, and {@link
+ * io.basaltmq.broker.config.OtherStockKeys} the rest of RocketMQ's.
  */
 @NullMarked
 package io.basaltmq.broker.config;

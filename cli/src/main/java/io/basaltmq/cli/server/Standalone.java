@@ -3,6 +3,7 @@ package io.basaltmq.cli.server;
 import com.google.common.net.HostAndPort;
 import io.basaltmq.broker.Broker;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.Setting;
@@ -32,8 +33,7 @@ record Standalone(CloseStack parts, List<String> bootLines) implements AutoClose
       Path ownStore = Path.of(System.getProperty("user.home"), ".basaltmq", "store");
       List<Setting> defaults =
           List.of(
-              setting(BrokerKeys.BROKER_NAME, "broker-a"),
-              setting(BrokerKeys.STORE_ROOT, ownStore));
+              setting(BrokerKeys.BROKER_NAME, "broker-a"), setting(StoreKeys.STORE_ROOT, ownStore));
       List<Setting> ofBroker = new ArrayList<>(options);
       ofBroker.add(setting(BrokerKeys.BIND_ADDRESS, LOOPBACK));
       ofBroker.add(setting(BrokerKeys.ADVERTISED_HOST, LOOPBACK));
@@ -42,7 +42,7 @@ record Standalone(CloseStack parts, List<String> bootLines) implements AutoClose
               BrokerKeys.NAME_SERVERS.name(), LOOPBACK + ":" + port, nameServerPort.origin()));
       Config broker = BrokerKeys.SCHEMA.load(defaults, file, ofBroker);
 
-      Path kvFile = broker.get(BrokerKeys.STORE_ROOT).resolve("config/namesrv-kvConfig.json");
+      Path kvFile = broker.get(StoreKeys.STORE_ROOT).resolve("config/namesrv-kvConfig.json");
       ofNameServer.add(setting(NameServerKeys.KV_CONFIG_FILE, kvFile));
       return new Plan(
           NameServerKeys.SCHEMA.load(List.of(), Optional.empty(), ofNameServer), broker);

@@ -1,6 +1,7 @@
 package io.basaltmq.cli.server;
 
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.cli.server.Standalone.Plan;
 import io.basaltmq.common.config.Setting;
 import io.basaltmq.namesrv.NameServerKeys;
@@ -74,7 +75,7 @@ public final class StandaloneCommand implements Runnable {
   private List<Setting> brokerSettings() {
     List<Setting> settings = new ArrayList<>();
     if (store != null) {
-      settings.add(new Setting(BrokerKeys.STORE_ROOT.name(), store, "option --store"));
+      settings.add(new Setting(StoreKeys.STORE_ROOT.name(), store, "option --store"));
     }
     if (brokerPort != null) {
       settings.add(new Setting(BrokerKeys.LISTEN_PORT.name(), brokerPort, "option --port"));
@@ -86,7 +87,7 @@ public final class StandaloneCommand implements Runnable {
     String where =
         nameServerPort.equals(USUAL_NAME_SERVER_PORT) ? "" : " -n " + plan.nameServerAddress();
     List<String> lines = new ArrayList<>(servers.bootLines());
-    lines.add("Store: " + plan.broker().get(BrokerKeys.STORE_ROOT).toAbsolutePath());
+    lines.add("Store: " + plan.broker().get(StoreKeys.STORE_ROOT).toAbsolutePath());
     lines.add("Logs:  " + Logs.directory());
     lines.add("Point clients at " + plan.nameServerAddress() + ", or try: bin/basalt demo" + where);
     lines.add("Ctrl-C stops it.");

@@ -5,6 +5,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.cli.server.Standalone.Plan;
 import io.basaltmq.common.config.Setting;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -43,7 +44,7 @@ public final class TemporaryServers implements AutoCloseable {
         Plan.of(
             Optional.empty(),
             List.of(
-                Standalone.setting(BrokerKeys.STORE_ROOT, store),
+                Standalone.setting(StoreKeys.STORE_ROOT, store),
                 Standalone.setting(BrokerKeys.LISTEN_PORT, port),
                 new Setting("mappedFileSizeCommitLog", Integer.toString(SEGMENT_BYTES), "basalt")),
             Standalone.setting(NameServerKeys.LISTEN_PORT, port - 1));
