@@ -13,6 +13,7 @@
 
   <properties>
     <compat.product>BASALT</compat.product>
+    <compat.fileEngines>false</compat.fileEngines>
     <compat.home>${project.build.directory}/client-home</compat.home>
     <old-client.version>4.9.8</old-client.version>
     <old-client.test>io/basaltmq/compat/client/*IT</old-client.test>
@@ -36,6 +37,14 @@
       <id>stock</id>
       <properties>
         <compat.product>STOCK</compat.product>
+      </properties>
+    </profile>
+
+    <!-- Runs the same tests with our brokers' queues, timers and transactions in files. -->
+    <profile>
+      <id>file-engines</id>
+      <properties>
+        <compat.fileEngines>true</compat.fileEngines>
       </properties>
     </profile>
 
@@ -108,6 +117,7 @@
               <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
               <systemPropertyVariables>
                 <compat.product>${compat.product}</compat.product>
+                <compat.fileEngines>${compat.fileEngines}</compat.fileEngines>
                 <!-- The clients keep logs and offsets under the user's home. -->
                 <user.home>${compat.home}</user.home>
                 <rocketmq.log.level>warn</rocketmq.log.level>

@@ -22,6 +22,7 @@ public final class Server implements AutoCloseable {
   private final int port = Ports.reserve();
   private final Scratch home;
   private @Nullable ChildProcess process;
+  private boolean keepsConfig;
 
   private Server(ServerSpec spec, List<Server> nameServers) {
     if ((spec.role() == Role.BROKER) == nameServers.isEmpty()) {
@@ -62,13 +63,29 @@ public final class Server implements AutoCloseable {
     List<String> flags = new ArrayList<>(home.jvmFlags());
     flags.addAll(spec.jvmFlags());
     ProcessBuilder builder = spec.product().launcher(spec.role(), flags);
-    builder.command().addAll(List.of("-c", writeConfig().toString()));
+    if (!keepsConfig) {
+      writeConfig();
+    }
+    builder.command().addAll(List.of("-c", configFile().toString()));
     if (!nameServers.isEmpty()) {
       String addresses = nameServers.stream().map(Server::address).collect(Collectors.joining(";"));
       builder.command().addAll(List.of("-n", addresses));
     }
     process = ChildProcess.start(builder.directory(home().toFile()), home().resolve("output.txt"));
     return process;
+  }
+
+  /** Stops each launch from writing the config file anew, so that updates and edits last. */
+  public void keepConfig() {
+    if (!Files.exists(configFile())) {
+      writeConfig();
+    }
+    keepsConfig = true;
+  }
+
+  /** The file that is given with {@code -c}. */
+  public Path configFile() {
+    return home().resolve("server.conf");
   }
 
   /** Sends SIGTERM and waits for the exit status. */
@@ -135,7 +152,7 @@ public final class Server implements AutoCloseable {
     home.close();
   }
 
-  private Path writeConfig() {
+  private void writeConfig() {
     Map<String, String> settings = new TreeMap<>(spec.settings());
     settings.put("listenPort", String.valueOf(port));
     settings.put("bindAddress", Ports.LOOPBACK);
@@ -147,7 +164,7 @@ public final class Server implements AutoCloseable {
     List<String> lines =
         settings.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).toList();
     try {
-      return Files.write(home().resolve("server.conf"), lines);
+      Files.write(configFile(), lines);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -16,7 +16,7 @@ public final class Expiry {
   /** Stock first looks for expired files a minute after it starts. */
   private static final Duration FIRST_CLEANING = Duration.ofSeconds(100);
 
-  private static final String EVERY_HOUR =
+  public static final String EVERY_HOUR =
       IntStream.range(0, 24).mapToObj("%02d"::formatted).collect(Collectors.joining(";"));
 
   private Expiry() {}

@@ -16,6 +16,15 @@ public final class Specs {
 
   public static final int SMALL_SEGMENT_BYTES = 1 << 20;
 
+  /** Whether our brokers keep queues, timers and transactions in files, unless a test chooses. */
+  public static final boolean ON_FILE_ENGINES = Boolean.getBoolean("compat.fileEngines");
+
+  /** The settings that choose this run's engines for our brokers. */
+  public static final Map<String, ?> ENGINES =
+      ON_FILE_ENGINES
+          ? Map.of("storeType", "default", "timerRocksDBEnable", false, "transRocksDBEnable", false)
+          : Map.of();
+
   private static final Map<String, ?> FOR_STOCK =
       Map.of(
           // On a loaded machine it would refuse sends that waited 200 ms.
@@ -37,7 +46,7 @@ public final class Specs {
         quick(ServerSpec.broker(product))
             .with("brokerName", Names.unique("broker"))
             .with("mappedFileSizeCommitLog", 16 << 20);
-    return product == Product.STOCK ? spec.with(FOR_STOCK) : spec;
+    return spec.with(product == Product.STOCK ? FOR_STOCK : ENGINES);
   }
 
   public static ServerSpec broker() {

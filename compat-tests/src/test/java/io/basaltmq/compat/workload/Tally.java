@@ -26,12 +26,25 @@ public final class Tally {
     }
   }
 
+  /** Takes over another's counts, under names that begin with the prefix. */
+  void include(String prefix, Tally other) {
+    other.events.forEach((name, count) -> events.put(prefix + " " + name, count));
+    other.faults.forEach((name, culprits) -> faults.put(prefix + " " + name, culprits));
+  }
+
   /** Fails on any fault, and on a run that never met one of the cases it is there for. */
   public void assertClean() {
+    assertCleanWhetherOrNot();
+  }
+
+  /** The same, for a run that cannot be sure to meet the named cases. */
+  public void assertCleanWhetherOrNot(String... chanceEvents) {
     faults.forEach(
         (name, culprits) ->
             assertThat(culprits.stream().limit(EXAMPLES)).as("%s, of %s", name, this).isEmpty());
-    assertThat(events).as("what the run exercised").isNotEmpty().doesNotContainValue(0);
+    Map<String, Integer> required = new LinkedHashMap<>(events);
+    List.of(chanceEvents).forEach(required::remove);
+    assertThat(required).as("what the run exercised").isNotEmpty().doesNotContainValue(0);
   }
 
   @Override

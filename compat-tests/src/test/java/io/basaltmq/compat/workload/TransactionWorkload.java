@@ -40,6 +40,11 @@ public final class TransactionWorkload implements Workload {
     this.queues = queues;
   }
 
+  /** The producer group that is asked about its transactions. */
+  public String group() {
+    return group;
+  }
+
   @Override
   public List<Actor> actors() {
     Actor opener =

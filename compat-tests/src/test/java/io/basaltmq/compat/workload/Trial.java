@@ -64,7 +64,10 @@ public final class Trial {
   public Tally finish() {
     try (var traffic = new Traffic()) {
       traffic.start(server, (broker, unused) -> () -> follower.catchUp(broker), 0);
-      workload.settle(rig.broker(server));
+      BrokerApi settler = rig.broker(server);
+      workload.settle(settler);
+      // Or it would go on being sent checks that nobody reads.
+      settler.wire().close();
       traffic.assertRunning();
     }
     follower.catchUp(rig.broker(server));
