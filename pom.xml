@@ -18,6 +18,7 @@
 
   <modules>
     <module>common</module>
+    <module>filter</module>
     <module>remoting</module>
     <module>store-file</module>
     <module>store-rocksdb</module>

@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Checks every class that ships. This module is the one that sees them all. */
 class LayeringTest {
   private static final String COMMON = "io.basaltmq.common..";
+  private static final String FILTER = "io.basaltmq.filter..";
   private static final String REMOTING = "io.basaltmq.remoting..";
   private static final String STORE_FILE = "io.basaltmq.store.file..";
   private static final String STORE_ROCKSDB = "io.basaltmq.store.rocksdb..";
@@ -25,7 +26,16 @@ class LayeringTest {
 
   private static final List<String> ORDER =
       List.of(
-          COMMON, REMOTING, STORE_FILE, STORE_ROCKSDB, TIMER, TRANSACTION, NAMESRV, BROKER, CLI);
+          COMMON,
+          FILTER,
+          REMOTING,
+          STORE_FILE,
+          STORE_ROCKSDB,
+          TIMER,
+          TRANSACTION,
+          NAMESRV,
+          BROKER,
+          CLI);
 
   private static final JavaClasses SHIPPED =
       new ClassFileImporter()
@@ -77,6 +87,7 @@ class LayeringTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages)
+        .allowEmptyShould(module.equals(FILTER)) // It ships only once the broker depends on it.
         .check(SHIPPED);
   }
 }
