@@ -1,6 +1,7 @@
 package io.basaltmq.harness;
 
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
@@ -18,13 +19,16 @@ public final class Ports {
   private static final int BLOCKS = 3_000;
 
   /** Held until this JVM exits: they keep other runs on the machine out of our blocks. */
-  private static final List<ServerSocket> claims = new ArrayList<>();
+  private static final List<DatagramSocket> claims = new ArrayList<>();
 
   private static int nextBlock = (int) (ProcessHandle.current().pid() * 101 % BLOCKS);
 
   private Ports() {}
 
-  /** A free port, with {@code port - 2} (VIP) and {@code port + 1} (stock's HA) free too. */
+  /**
+   * A free port, with {@code port - 2} (VIP), {@code port - 1} (our console) and {@code port + 1}
+   * (stock's HA) free too.
+   */
   public static synchronized int reserve() {
     for (int tried = 0; tried < BLOCKS; tried++) {
       int port = FIRST + nextBlock * BLOCK_SIZE;
@@ -42,10 +46,11 @@ public final class Ports {
 
   private static boolean claim(int port) {
     try {
-      for (int needed : new int[] {port - 2, port, port + 1}) {
+      // In UDP, which no server uses.
+      claims.add(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
+      for (int needed : new int[] {port - 2, port - 1, port, port + 1}) {
         bind(needed).close();
       }
-      claims.add(bind(port - 1)); // the one port of the block that no server uses
       return true;
     } catch (IOException taken) {
       return false;
