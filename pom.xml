@@ -37,6 +37,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <netty.version>4.2.21.Final</netty.version>
     <rocketmq.version>5.5.0</rocketmq.version>
+    <!-- Set it to false to see all warnings in one run. -->
+    <lint.strict>true</lint.strict>
     <errorprone.flags>-Xplugin:ErrorProne</errorprone.flags>
   </properties>
 
@@ -185,7 +187,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>

@@ -30,6 +30,11 @@ final class BlockingPool implements Executor, AutoCloseable {
     threads.execute(task);
   }
 
+  /** The tasks that wait for a thread. */
+  int backlog() {
+    return threads.getQueue().size();
+  }
+
   /** Drops the queue and waits for the tasks in hand. An interrupt would close their files. */
   @Override
   public void close() {

@@ -1,6 +1,7 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
+import io.basaltmq.broker.admin.StoreStatus;
 import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.StoreKeys;
@@ -19,6 +20,7 @@ import io.basaltmq.timer.Timers;
 import io.basaltmq.transaction.Transactions;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -33,7 +35,8 @@ record Core(
     Producers producers,
     Timers timers,
     Transactions transactions,
-    Signal offsetSaver) {
+    Signal offsetSaver,
+    StoreStatus status) {
   private static final Logger log = LoggerFactory.getLogger(Core.class);
 
   /** Recovers and starts it. What must be closed goes on the stack. */
@@ -76,7 +79,7 @@ record Core(
     groups.load(storage.metadata());
     var offsets =
         new ConsumerOffsets(
-            topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL), ticker);
+            topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
     offsets.load();
     opened.push(offsets::save);
     var offsetSaver = new Signal();
@@ -85,7 +88,17 @@ record Core(
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
     timers.service().start(onFatal);
     transactions.service().start(onFatal);
-    return new Core(storage, topics, groups, offsets, producers, timers, transactions, offsetSaver);
+    var status =
+        new StoreStatus(
+            store.log(),
+            storage.queues(),
+            config.get(StoreKeys.QUEUE_ENGINE),
+            List.of(
+                new StoreStatus.PendingStore("timers", storage.timers(), timers.service()),
+                new StoreStatus.PendingStore(
+                    "transactions", storage.transactions(), transactions.service())));
+    return new Core(
+        storage, topics, groups, offsets, producers, timers, transactions, offsetSaver, status);
   }
 
   MessageStore store() {

@@ -4,13 +4,10 @@ import io.basaltmq.broker.admin.EngineSetting;
 import io.basaltmq.broker.admin.OperationRequests;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.PendingKeys;
-import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.registration.Registrar;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
-import io.basaltmq.common.lifecycle.Service;
-import io.basaltmq.remoting.admin.BrokerStatus;
 import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
 import java.util.List;
@@ -56,28 +53,11 @@ final class Operation {
     editor.onChange(follow);
     follow.run();
 
-    String queueEngine = config.get(StoreKeys.QUEUE_ENGINE).label();
     new OperationRequests(
             editor,
             core.store(),
-            () ->
-                new BrokerStatus.Store(
-                    "queues",
-                    queueEngine,
-                    Service.State.RUNNING.name(),
-                    storage.queues().checkpoint(),
-                    null,
-                    null,
-                    null,
-                    null),
-            List.of(
-                new OperationRequests.PendingStore(
-                    "timers", storage.timers(), core.timers().service(), timers),
-                new OperationRequests.PendingStore(
-                    "transactions",
-                    storage.transactions(),
-                    core.transactions().service(),
-                    transactions)),
+            core.status(),
+            List.of(timers, transactions),
             registrar::awaitRegistered)
         .addTo(routes, admin);
   }

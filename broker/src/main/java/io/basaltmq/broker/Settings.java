@@ -103,7 +103,8 @@ final class Settings {
             config.get(BrokerKeys.LONG_POLLING)
                 ? asked
                 : config.get(BrokerKeys.SHORT_POLL).toMillis(),
-        config.live(BrokerKeys.PERMISSION));
+        config.live(BrokerKeys.PERMISSION),
+        config.live(BrokerKeys.PROPERTY_FILTERS));
   }
 
   static RegistrationSettings registration(Config config) {

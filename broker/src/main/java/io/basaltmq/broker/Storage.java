@@ -1,8 +1,10 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.ImmutableMap;
 import io.basaltmq.broker.admin.EngineSetting;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.MetricKeys;
 import io.basaltmq.broker.config.PendingKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.common.config.Config;
@@ -33,12 +35,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The store's files and databases, opened in order and recovered. */
 record Storage(
+    StoreDirectory directory,
+    RocksRuntime rocks,
     MessageStore messages,
     MetadataStore metadata,
     QueueView queues,
@@ -58,6 +63,9 @@ record Storage(
     adoptSegmentSize(directory, config, progress);
     long memoryBytes = (long) config.get(StoreKeys.INDEX_MEMORY_MIB) << 20;
     RocksRuntime rocks = opened.push(RocksRuntime.load(directory.nativeLibraries(), memoryBytes));
+    if (MetricKeys.areOn(config)) {
+      rocks.keepCounts();
+    }
     MetadataStore metadata = opened.push(MetadataStore.open(rocks, directory));
     Path indexes = directory.indexes();
     var queues = new QueueView(opened.push(openQueues(config, rocks, indexes.resolve("queues"))));
@@ -95,12 +103,26 @@ record Storage(
     MessageStore messages =
         opened.push(MessageStore.open(directory, settings, queues, views, progress));
     return new Storage(
+        directory,
+        rocks,
         messages,
         metadata,
         queues,
         keys.map(index -> new KeyLookup(messages.log(), index)),
         timers,
         transactions);
+  }
+
+  /** By the names under which they are reported. */
+  Map<String, View> views() {
+    var views =
+        ImmutableMap.<String, View>builder()
+            .put("queues", queues)
+            .put("timers", timers)
+            .put("transactions", transactions)
+            .put("metadata", metadata);
+    keys.ifPresent(lookup -> views.put("keys", lookup.index()));
+    return views.buildOrThrow();
   }
 
   private static void adoptSegmentSize(

@@ -87,7 +87,6 @@ class LayeringTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages)
-        .allowEmptyShould(module.equals(FILTER)) // It ships only once the broker depends on it.
         .check(SHIPPED);
   }
 }

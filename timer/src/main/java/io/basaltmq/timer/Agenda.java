@@ -43,6 +43,7 @@ final class Agenda {
   private final TimerView view;
   private final LiveQueue queue;
   private final LogReader log;
+  private final TimerListener listener;
   private final TimerRecords records = new TimerRecords();
   private final QueueEntries entries = new QueueEntries(PAGE);
   private final NavigableMap<TimerKey, Timer> held = new TreeMap<>();
@@ -61,7 +62,8 @@ final class Agenda {
   private long metBelow;
 
   /** The view must be at the log's end. */
-  Agenda(TimerView view, LiveQueue queue, LogReader log) {
+  Agenda(TimerView view, LiveQueue queue, LogReader log, TimerListener listener) {
+    this.listener = listener;
     this.view = view;
     this.queue = queue;
     this.log = log;
@@ -94,6 +96,8 @@ final class Agenda {
         Timer timer = records.pendingIn(record);
         held.put(timer.key(), timer);
         unapplied.add(timer);
+        listener.timerSet(
+            timer.topic(), Math.max(0, timer.key().dueAt() - record.storedAtMillis()));
       }
       metBelow = record.logOffset() + 1;
       nextQueueOffset++;
@@ -189,10 +193,10 @@ final class Agenda {
     return found.values();
   }
 
-  /** No timer that has been met and not taken is due earlier than this. */
-  long earliestDueAt() {
-    long inTimeline = isEmpty() ? Long.MAX_VALUE : cursor.dueAt();
-    return held.isEmpty() ? inTimeline : Math.min(held.firstKey().dueAt(), inTimeline);
+  /** No timer that has been met and not taken comes before this. */
+  TimerKey frontier() {
+    TimerKey inTimeline = isEmpty() ? TimerKey.END : cursor;
+    return held.isEmpty() ? inTimeline : Comparators.min(held.firstKey(), inTimeline);
   }
 
   /** How long there is nothing to do, unless a timer is set. */

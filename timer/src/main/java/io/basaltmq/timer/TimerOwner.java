@@ -12,11 +12,12 @@ import io.basaltmq.common.message.Link;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.log.LogReader;
-import io.basaltmq.store.file.pending.CarryRound;
+import io.basaltmq.store.file.pending.Carries;
 import io.basaltmq.store.file.pending.Destinations;
 import io.basaltmq.store.file.pending.Inbox;
 import io.basaltmq.store.file.pending.Proposer;
 import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.retention.Carrier;
 import io.basaltmq.store.file.view.Marker;
 import java.io.IOException;
 import java.time.Duration;
@@ -64,13 +65,15 @@ final class TimerOwner implements Service.Job {
   private final TimerCopies copies;
   private final TimerRecords records = new TimerRecords();
   private final Inbox<Recall> recalls;
-  private final Inbox<CarryRound> carries;
+  private final Carries carries;
+  private final TimerCounters counters = new TimerCounters();
   private final AtomicBoolean awaitingTimer = new AtomicBoolean();
   private final AtomicLong dropped = new AtomicLong();
   private final RateLimiter dropWarnings = RateLimiter.create(0.1);
   private @Nullable Agenda loaded;
   private @Nullable CompletableFuture<?> rewinding;
-  private volatile long earliestDueAt;
+  private volatile TimerKey frontier = TimerKey.firstAt(0);
+  private volatile long metQueueOffset;
   private volatile int held;
 
   TimerOwner(
@@ -91,16 +94,25 @@ final class TimerOwner implements Service.Job {
     this.copies = new TimerCopies(view, log, queue, destinations, proposer);
     this.recalling = new Pace(ticker);
     this.recalls = new Inbox<>(signal, Recall::taken);
-    this.carries = new Inbox<>(signal, CarryRound::result);
+    this.carries = new Carries(signal, view.counts(), queue, log, proposer);
   }
 
   LiveQueue queue() {
     return queue;
   }
 
-  /** No timer is due earlier than this, apart from any that was set a moment ago. */
-  long earliestDueAt() {
-    return earliestDueAt;
+  /** No timer comes before this, apart from any that was set a moment ago. */
+  TimerKey frontier() {
+    return frontier;
+  }
+
+  /** Where in its queue the timers begin that it has not seen yet. */
+  long metQueueOffset() {
+    return metQueueOffset;
+  }
+
+  TimerCounters counters() {
+    return counters;
   }
 
   int held() {
@@ -117,18 +129,15 @@ final class TimerOwner implements Service.Job {
     return recall.taken;
   }
 
-  CompletableFuture<?> carryFromBelow(long floor) {
-    var round = new CarryRound(floor);
-    carries.add(round);
-    return round.result();
+  Carrier carrier() {
+    return carries;
   }
 
   @Override
   public void load() throws IOException {
-    if (view.checkpoint() != store.log().end()) {
-      throw new IOException("the timers have not caught up with the commit log");
-    }
-    loaded = new Agenda(view, queue, log);
+    view.checkIsAt(store.log().end());
+    loaded = new Agenda(view, queue, log, counters);
+    metQueueOffset = loaded.nextQueueOffset();
   }
 
   private Agenda agenda() {
@@ -144,11 +153,12 @@ final class TimerOwner implements Service.Job {
       }
       long queueEnd = queue.maxOffset();
       agenda().refresh(clock.millis());
-      earliestDueAt = agenda().earliestDueAt();
+      frontier = agenda().frontier();
+      metQueueOffset = agenda().nextQueueOffset();
       held = agenda().size();
       // Carries first: they must not pass over a timer whose verdict may yet fail.
       if (agenda().hasMet(queueEnd)) {
-        carry();
+        carries.advance(this::carryIfLive);
       }
       takeRecalls();
       fire();
@@ -163,7 +173,7 @@ final class TimerOwner implements Service.Job {
   }
 
   private long idleMillis() {
-    if (recalls.peek() != null || carries.peek() != null || !awaitTimer()) {
+    if (recalls.peek() != null || carries.hasWork() || !awaitTimer()) {
       return AGAIN;
     }
     return agenda().idleMillis(clock.millis());
@@ -227,15 +237,6 @@ final class TimerOwner implements Service.Job {
     }
   }
 
-  private void carry() throws IOException {
-    CarryRound round = carries.peek();
-    if (round != null && view.counts().isEmpty()) {
-      round.result().complete(null);
-    } else if (round != null) {
-      round.advance(queue, log, proposer, this::carryIfLive);
-    }
-  }
-
   private void carryIfLive(MessageRecord record, Proposer.Outcome outcome) throws IOException {
     if (record.link() == Link.NONE) {
       return;
@@ -255,13 +256,15 @@ final class TimerOwner implements Service.Job {
       if (timer == null) {
         return;
       }
-      Proposer.Outcome retryIfFailed =
+      Proposer.Outcome outcome =
           problem -> {
-            if (problem != null) {
+            if (problem == null) {
+              counters.timerFired(timer.topic(), Math.max(0, clock.millis() - timer.key().dueAt()));
+            } else {
               agenda.restore(timer);
             }
           };
-      if (!copies.deliver(timer, now, retryIfFailed)) {
+      if (!copies.deliver(timer, now, outcome)) {
         drop(timer, problem -> {});
       }
     }

@@ -3,10 +3,12 @@ package io.basaltmq.timer;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
 import io.basaltmq.common.lifecycle.Service;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.Worker;
 import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.store.file.pending.Destinations;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -43,7 +45,7 @@ public final class Timers {
     this.clock = clock;
     this.owner = new TimerOwner(view, store, destinations, clock, ticker, signal);
     this.service = new Service("timer", owner, signal);
-    store.retention().carryWith(owner::carryFromBelow);
+    store.retention().carryWith(owner.carrier());
   }
 
   /** Load it before anything is appended, and shut it down before the store. */
@@ -57,7 +59,7 @@ public final class Timers {
   }
 
   public Delays newDelays(Supplier<DelayRules> rules) {
-    return new Delays(rules, clock, owner::earliestDueAt, owner.queue());
+    return new Delays(rules, clock, () -> owner.frontier().dueAt(), owner.queue());
   }
 
   /** Gives how many timers will now never be delivered. That is on the disk by then. */
@@ -73,6 +75,42 @@ public final class Timers {
   private CompletableFuture<Integer> durably(CompletableFuture<Integer> taken) {
     return taken.thenCompose(
         count -> count == 0 ? taken : store.ring().sync().thenApply(synced -> count));
+  }
+
+  public void tell(TimerListener listener) {
+    owner.counters().next = listener;
+  }
+
+  /** How many timers have been set since the start. */
+  public long set() {
+    return owner.counters().set.sum();
+  }
+
+  /** How many timers have been delivered since the start. */
+  public long fired() {
+    return owner.counters().fired.sum();
+  }
+
+  /** How many timers are in the log that the owner has not seen yet. */
+  public long unseen() {
+    return Math.max(0, owner.queue().maxOffset() - owner.metQueueOffset());
+  }
+
+  /** The age of the oldest of those, or 0. */
+  public long unseenForMillis() {
+    long now = clock.millis();
+    return Math.max(
+        0,
+        now
+            - new OffsetLookup(store.log(), store.queues())
+                .storedAt(owner.queue(), owner.metQueueOffset())
+                .orElse(now));
+  }
+
+  /** How long ago the first timer that has not fired was due, or 0. */
+  public long overdueForMillis() {
+    long dueAt = owner.frontier().dueAt();
+    return dueAt == 0 ? 0 : Math.max(0, clock.millis() - dueAt);
   }
 
   /** How many timers are in memory: those that are soon due, or too new for the view. */
@@ -94,6 +132,34 @@ public final class Timers {
 
   public Optional<Timer> find(TimerKey key) throws IOException {
     return view.get(key).filter(this::isOfCurrentTopic);
+  }
+
+  /**
+   * Counts the timers that are due up to the first of these rising times, then those up to the
+   * second, and so on. After reading {@code rowsMax} timers it gives up, and the counts that are
+   * not complete are left out.
+   */
+  public List<Long> countDueBy(long[] boundsMillis, int rowsMax) throws IOException {
+    List<Long> counts = new ArrayList<>();
+    TimerKey from = owner.frontier();
+    int[] rows = {0};
+    for (long bound : boundsMillis) {
+      var to = new TimerKey(bound, Long.MAX_VALUE);
+      long[] count = {0};
+      view.scan(
+          from,
+          to,
+          timer -> {
+            count[0] += isOfCurrentTopic(timer) ? 1 : 0;
+            return ++rows[0] <= rowsMax;
+          });
+      if (rows[0] > rowsMax) {
+        break;
+      }
+      counts.add(count[0]);
+      from = Comparators.max(from, to);
+    }
+    return counts;
   }
 
   /** The pending timers from one key up to, and without, another. */

@@ -8,10 +8,11 @@ import io.basaltmq.common.message.Property;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.log.DamagedLogException;
 import io.basaltmq.store.file.log.LogReader;
-import io.basaltmq.store.file.pending.CarryRound;
+import io.basaltmq.store.file.pending.Carries;
 import io.basaltmq.store.file.pending.Inbox;
 import io.basaltmq.store.file.pending.Proposer;
 import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.retention.Carrier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +38,8 @@ final class TransactionOwner implements Service.Job {
   private final Checker checker;
 
   private final Inbox<Request> requests;
-  private final Inbox<CarryRound> carries;
+  private final Carries carries;
+  private volatile VerdictListener listener = VerdictListener.NONE;
 
   TransactionOwner(
       TransactionView view, MessageStore store, Transactions.Surroundings around, Signal signal) {
@@ -51,7 +53,7 @@ final class TransactionOwner implements Service.Job {
     moves = new Moves(ledger, proposer, around.destinations(), halfQueue, around.delays());
     checker = new Checker(view, ledger, moves, proposer, log, around.producers(), around.ticker());
     requests = new Inbox<>(signal, Request::result);
-    carries = new Inbox<>(signal, CarryRound::result);
+    carries = new Carries(signal, view.counts(), halfQueue, log, proposer);
     view.onPlaced(
         (lane, place) -> {
           checker.revisit(lane, place);
@@ -69,17 +71,21 @@ final class TransactionOwner implements Service.Job {
     return request.result;
   }
 
-  CompletableFuture<?> carryFromBelow(long floor) {
-    var round = new CarryRound(floor);
-    carries.add(round);
-    return round.result();
+  Carrier carrier() {
+    return carries;
+  }
+
+  void tell(VerdictListener verdicts) {
+    listener = verdicts;
+  }
+
+  int waitingOrders() {
+    return requests.size();
   }
 
   @Override
   public void load() throws IOException {
-    if (view.checkpoint() != store.log().end()) {
-      throw new IOException("the transactions have not caught up with the commit log");
-    }
+    view.checkIsAt(store.log().end());
     checker.load();
   }
 
@@ -92,7 +98,7 @@ final class TransactionOwner implements Service.Job {
       }
       ledger.forgetApplied();
       // Carries first: they must not pass over a transaction whose verdict may yet fail.
-      carry();
+      carries.advance(this::carryIfLive);
       checker.run(around.clock().millis(), around.rules().get());
       takeOrders();
       return proposer.submit() ? UNTIL_SIGNALLED : idleMillis();
@@ -100,20 +106,11 @@ final class TransactionOwner implements Service.Job {
   }
 
   private long idleMillis() {
-    if (requests.peek() != null || carries.peek() != null) {
+    if (requests.peek() != null || carries.hasWork()) {
       return AGAIN;
     }
     return Math.min(
         checker.idleMillis(), ledger.remembersAny() ? FORGET_PERIOD_MILLIS : UNTIL_SIGNALLED);
-  }
-
-  private void carry() throws IOException {
-    CarryRound round = carries.peek();
-    if (round != null && view.counts().isEmpty()) {
-      round.result().complete(null);
-    } else if (round != null) {
-      round.advance(halfQueue, log, proposer, this::carryIfLive);
-    }
   }
 
   private void carryIfLive(MessageRecord copy, Proposer.Outcome outcome) throws IOException {
@@ -179,9 +176,8 @@ final class TransactionOwner implements Service.Job {
       return null;
     }
     switch (order.kind()) {
-      case COMMIT ->
-          moves.commit(transaction, record, destination, then(request, Order.Result.DONE));
-      case ROLL_BACK -> moves.rollBack(transaction, then(request, Order.Result.DONE));
+      case COMMIT -> moves.commit(transaction, record, destination, thenTell(request, transaction));
+      case ROLL_BACK -> moves.rollBack(transaction, thenTell(request, transaction));
       case RESUME ->
           moves.restate(
               transaction.waiting(Stage.IMMUNE, around.clock().millis(), 0),
@@ -220,6 +216,17 @@ final class TransactionOwner implements Service.Job {
             && (claim.names().isEmpty()
                 || claim.names().contains(record.property(Property.TRANSACTION_ID)));
     return same ? null : Order.Result.WRONG_MESSAGE;
+  }
+
+  private Proposer.Outcome thenTell(Request verdict, Transaction ended) {
+    return problem -> {
+      if (problem == null && verdict.order.kind() == Order.Kind.COMMIT) {
+        listener.committed(ended.topic(), Math.max(0, around.clock().millis() - ended.openedAt()));
+      } else if (problem == null) {
+        listener.rolledBack(ended.topic());
+      }
+      then(verdict, Order.Result.DONE).accept(problem);
+    };
   }
 
   private static Proposer.Outcome then(Request request, Order.Result result) {

@@ -48,7 +48,7 @@ public final class Transactions {
     this.view = view;
     this.owner = new TransactionOwner(view, store, surroundings, signal);
     this.service = new Service("transaction", owner, signal);
-    store.retention().carryWith(owner::carryFromBelow);
+    store.retention().carryWith(owner.carrier());
   }
 
   /** Load it before anything is appended, and shut it down before the store. */
@@ -59,6 +59,15 @@ public final class Transactions {
   /** The owner, for a caller that steps it instead of starting the service. */
   public Worker worker() {
     return owner;
+  }
+
+  public void tell(VerdictListener listener) {
+    owner.tell(listener);
+  }
+
+  /** How many orders wait for the owner. */
+  public int waitingOrders() {
+    return owner.waitingOrders();
   }
 
   public Halves newHalves() {

@@ -2,6 +2,7 @@ package io.basaltmq.broker.admin;
 
 import com.google.common.base.Splitter;
 import io.basaltmq.remoting.protocol.Refusal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,20 +22,33 @@ final class TopicAttributes {
 
   private TopicAttributes() {}
 
-  static Map<String, String> changed(Map<String, String> before, String changes) {
-    Map<String, String> after = new TreeMap<>(before);
-    for (String change : Splitter.on(',').omitEmptyStrings().split(changes)) {
-      List<String> parts = Splitter.on('=').limit(2).splitToList(change.substring(1));
-      String key = parts.get(0);
-      if (change.startsWith("+") && parts.size() == 2) {
-        check(key, parts.get(1));
-        after.put(key, parts.get(1));
-      } else if (!change.startsWith("-") || parts.size() != 1) {
+  /** The changes by their signed keys. */
+  static Map<String, String> changesIn(String text) {
+    Map<String, String> changes = new LinkedHashMap<>();
+    for (String change : Splitter.on(',').omitEmptyStrings().split(text)) {
+      List<String> parts = Splitter.on('=').limit(2).splitToList(change);
+      if (!change.startsWith(parts.size() == 2 ? "+" : "-")) {
         throw Refusal.invalid("the attribute change \"%s\" is neither +key=value nor -key", change);
-      } else if (after.remove(key) == null) {
-        throw Refusal.invalid("the topic has no attribute \"%s\" to remove", key);
       }
+      changes.put(parts.get(0), parts.size() == 2 ? parts.get(1) : "");
     }
+    return changes;
+  }
+
+  /** A key without a sign, as in exported settings, is set. */
+  static Map<String, String> changed(Map<String, String> before, Map<String, String> changes) {
+    Map<String, String> after = new TreeMap<>(before);
+    changes.forEach(
+        (signed, value) -> {
+          String key =
+              signed.startsWith("+") || signed.startsWith("-") ? signed.substring(1) : signed;
+          if (!signed.startsWith("-")) {
+            check(key, value);
+            after.put(key, value);
+          } else if (after.remove(key) == null) {
+            throw Refusal.invalid("the topic has no attribute \"%s\" to remove", key);
+          }
+        });
     return after;
   }
 

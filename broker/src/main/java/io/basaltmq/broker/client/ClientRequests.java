@@ -1,6 +1,7 @@
 package io.basaltmq.broker.client;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.Ticker;
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
@@ -18,6 +19,7 @@ import io.basaltmq.remoting.transport.Routes;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,17 +49,20 @@ public final class ClientRequests {
   private final Topics topics;
   private final Groups groups;
   private final AutoCreation creation;
+  private final Supplier<Boolean> propertyFilters;
+  private final Ticker ticker;
 
   public ClientRequests(
-      Consumers consumers,
-      Producers producers,
-      QueueLocks locks,
+      Clients clients,
       Topics topics,
       Groups groups,
-      AutoCreation creation) {
-    this.consumers = consumers;
-    this.producers = producers;
-    this.locks = locks;
+      AutoCreation creation,
+      Supplier<Boolean> propertyFilters) {
+    this.consumers = clients.consumers();
+    this.producers = clients.producers();
+    this.locks = clients.locks();
+    this.ticker = clients.ticker();
+    this.propertyFilters = propertyFilters;
     this.topics = topics;
     this.groups = groups;
     this.creation = creation;
@@ -81,7 +86,8 @@ public final class ClientRequests {
   }
 
   private void heartbeat(Frame frame, Connection connection) {
-    Heartbeat beat = frame.toCommand().jsonBody(Heartbeat.class);
+    Command request = frame.toCommand();
+    Heartbeat beat = request.jsonBody(Heartbeat.class);
     if (beat.consumerDataSet().size() > GROUPS_PER_HEARTBEAT_MAX) {
       throw Refusal.invalid(
           "the heartbeat names %d consumer groups, and may name %d",
@@ -95,12 +101,15 @@ public final class ClientRequests {
       connection.retryAfter(CompletableFuture.allOf(missing));
       return;
     }
-    beat.producerDataSet().forEach(producer -> producers.hear(producer.groupName(), connection));
+    var client =
+        new Client(
+            beat.clientId(), connection, request.language(), request.version(), ticker.read());
+    beat.producerDataSet().forEach(producer -> producers.hear(producer.groupName(), client));
     boolean changed = beat.fingerprint() == 0;
     for (Heartbeat.ConsumerData consumer : beat.consumerDataSet()) {
       // One group that does not exist must not cost the client its others. Its pulls are told why.
       if (groups.find(consumer.groupName()) != null) {
-        changed |= consumers.hear(connection, beat, consumer);
+        changed |= consumers.hear(client, beat, consumer);
       }
     }
     connection.reply(
@@ -173,8 +182,12 @@ public final class ClientRequests {
     }
   }
 
-  private static Command checkFilter(Command request) {
-    var unused = request.jsonBody(FilterCheck.class).subscriptionData.filter();
+  private Command checkFilter(Command request) {
+    request
+        .jsonBody(FilterCheck.class)
+        .subscriptionData
+        .filter()
+        .checkAllowed(propertyFilters.get());
     return Command.success();
   }
 }

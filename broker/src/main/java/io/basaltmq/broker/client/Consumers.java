@@ -7,14 +7,17 @@ import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.Connection;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The members of each group. Reading takes no lock. */
@@ -33,21 +36,23 @@ public final class Consumers {
   }
 
   /** Takes a heartbeat for one group, and says whether its subscriptions differ from the last. */
-  synchronized boolean hear(Connection connection, Heartbeat beat, Heartbeat.ConsumerData data) {
+  synchronized boolean hear(Client client, Heartbeat beat, Heartbeat.ConsumerData data) {
+    Connection connection = client.connection();
     String group = data.groupName();
     Member before = membersOf(group).get(connection);
-    Member now = memberAfter(before, beat, data);
+    Member now = memberAfter(before, client, beat, data);
     groups.computeIfAbsent(group, unused -> new ConcurrentHashMap<>()).put(connection, now);
     groupsOf(connection).add(group);
     if (before == null
-        || !before.clientId().equals(now.clientId())
+        || !before.client().id().equals(client.id())
         || !before.subscriptions().keySet().equals(now.subscriptions().keySet())) {
       tell(group, now);
     }
     return before == null ? beat.omitsSubscriptions() : before.fingerprint() != beat.fingerprint();
   }
 
-  private Member memberAfter(@Nullable Member before, Heartbeat beat, Heartbeat.ConsumerData data) {
+  private static Member memberAfter(
+      @Nullable Member before, Client client, Heartbeat beat, Heartbeat.ConsumerData data) {
     Map<String, Subscription> subscriptions = new HashMap<>();
     int fingerprint = 0;
     if (!beat.omitsSubscriptions()) {
@@ -59,7 +64,13 @@ public final class Consumers {
       fingerprint = before.fingerprint();
     }
     boolean broadcasting = data.messageModel() == Heartbeat.MessageModel.BROADCASTING;
-    return new Member(beat.clientId(), broadcasting, subscriptions, fingerprint, ticker.read());
+    return new Member(
+        client,
+        broadcasting,
+        Member.choice(data.consumeType(), Member.Mode.CONSUME_PASSIVELY),
+        Member.choice(data.consumeFromWhere(), Member.Start.CONSUME_FROM_LAST_OFFSET),
+        subscriptions,
+        fingerprint);
   }
 
   private Set<String> groupsOf(Connection connection) {
@@ -96,15 +107,45 @@ public final class Consumers {
         (group, members) ->
             members.forEach(
                 (connection, member) -> {
-                  if (member.heardAtNanos() - cutoff < 0) {
+                  if (member.client().heardAtNanos() - cutoff < 0) {
                     leave(group, connection);
                   }
                 }));
   }
 
   /** Each client once, even while it has both an old and a new connection. */
-  List<String> clientIds(String group) {
-    return membersOf(group).values().stream().map(Member::clientId).distinct().sorted().toList();
+  public List<String> clientIds(String group) {
+    return membersOf(group).values().stream()
+        .map(member -> member.client().id())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** The groups that have a member. */
+  public Set<String> groups() {
+    return Collections.unmodifiableSet(groups.keySet());
+  }
+
+  /** The one that was heard last comes first. */
+  public List<Member> members(String group) {
+    long now = ticker.read();
+    return membersOf(group).values().stream()
+        .sorted(Comparator.comparingLong(member -> now - member.client().heardAtNanos()))
+        .toList();
+  }
+
+  /** The group's newest subscription to the topic. */
+  public Optional<Subscription> subscription(String group, String topic) {
+    return membersOf(group).values().stream()
+        .flatMap(member -> Stream.ofNullable(member.subscriptions().get(topic)))
+        .max(Comparator.comparingLong(Subscription::version));
+  }
+
+  /** Whether the group has members, and none of them subscribes to the topic any more. */
+  public boolean hasLeft(String group, String topic) {
+    return membersOf(group).values().stream().anyMatch(member -> !member.subscriptions().isEmpty())
+        && subscription(group, topic).isEmpty();
   }
 
   /**

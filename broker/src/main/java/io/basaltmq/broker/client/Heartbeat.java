@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Strings;
+import io.basaltmq.broker.filter.MessageFilter;
 import io.basaltmq.remoting.protocol.Refusal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ record Heartbeat(
   record ConsumerData(
       String groupName,
       @Nullable MessageModel messageModel,
+      @Nullable String consumeType,
+      @Nullable String consumeFromWhere,
       List<SubscriptionData> subscriptionDataSet,
       boolean unitMode) {}
 
@@ -41,11 +44,12 @@ record Heartbeat(
       @Nullable Long subVersion,
       boolean classFilterMode) {
 
-    TagFilter filter() {
+    MessageFilter filter() {
       if (classFilterMode) {
         throw Refusal.unsupported("class filters");
       }
-      return TagFilter.parse(Strings.nullToEmpty(expressionType), Strings.nullToEmpty(subString));
+      return MessageFilter.parse(
+          Strings.nullToEmpty(expressionType), Strings.nullToEmpty(subString));
     }
   }
 

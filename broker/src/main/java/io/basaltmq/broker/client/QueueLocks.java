@@ -6,6 +6,7 @@ import com.google.common.collect.Table;
 import com.google.common.util.concurrent.RateLimiter;
 import io.basaltmq.remoting.protocol.MessageQueue;
 import java.time.Duration;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,6 +69,13 @@ public final class QueueLocks {
       byGroup.remove(group, queue);
       usedBytes -= held.bytes;
     }
+  }
+
+  /** The client that holds the queue. */
+  public synchronized Optional<String> holder(String group, MessageQueue queue) {
+    return Optional.ofNullable(byGroup.get(group, queue))
+        .filter(lease -> !isOver(lease))
+        .map(Lease::clientId);
   }
 
   /** Whether the group holds any queue, which shows that it consumes in order. */

@@ -246,6 +246,28 @@ public final class BrokerKeys {
               integer(0, 100),
               "40",
               "A new group starts at a queue's offset 0 if less log than this percentage of the machine's memory has been written since."));
+  public static final Key<Boolean> PROPERTY_FILTERS =
+      KEYS.dynamic(
+          Key.of(
+                  "enablePropertyFilter",
+                  BOOLEAN,
+                  "false",
+                  "Whether consumers may filter with SQL92.")
+              .important());
+  public static final Key<Boolean> STORE_REPLIES =
+      KEYS.dynamic(
+          Key.of(
+              "storeReplyMessageEnable",
+              BOOLEAN,
+              "true",
+              "Whether the reply to a request is also kept in its topic."));
+  public static final Key<Boolean> RESET_ON_BROKER =
+      KEYS.dynamic(
+          Key.of(
+              "useServerSideResetOffset",
+              BOOLEAN,
+              "true",
+              "Whether offsets are reset on the broker. If not, the connected consumers are told to reset them."));
   public static final Key<Boolean> KEY_INDEX =
       KEYS.atRestart(
           Key.of(
@@ -268,6 +290,8 @@ public final class BrokerKeys {
                   KEYS.all(),
                   PendingKeys.KEYS.all(),
                   StoreKeys.KEYS.all(),
+                  MetricKeys.KEYS.all(),
+                  ConsoleKeys.KEYS.all(),
                   List.of(RemoteAccess.FORBIDDEN))),
           OtherStockKeys.UNSERVED,
           OtherStockKeys.ignored(),

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates the topics and groups that a request needs, off the event loop. */
 public final class AutoCreation {
-  private static final String SYSTEM_GROUP_PREFIX = "CID_RMQ_SYS_";
 
   private final Topics topics;
   private final Groups groups;
@@ -27,7 +26,7 @@ public final class AutoCreation {
   }
 
   public boolean mayCreateGroup(String name) {
-    return (createsGroups.get() || name.startsWith(SYSTEM_GROUP_PREFIX))
+    return (createsGroups.get() || Groups.hasSystemPrefix(name))
         && Names.groupProblem(name).isEmpty();
   }
 

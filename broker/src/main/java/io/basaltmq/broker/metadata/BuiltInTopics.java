@@ -14,7 +14,7 @@ import java.util.Set;
 public final class BuiltInTopics {
   private static final String SYSTEM_PREFIX = "rmq_sys_";
   private static final String SELF_TEST = "SELF_TEST_TOPIC";
-  private static final Set<String> INTERNAL =
+  static final Set<String> INTERNAL =
       Set.of(
           SELF_TEST,
           "OFFSET_MOVED_EVENT",

@@ -2,16 +2,18 @@ package io.basaltmq.broker.metadata;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ticker;
 import io.basaltmq.common.lifecycle.Worker;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import io.basaltmq.store.rocksdb.metadata.StoredOffsets;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -19,18 +21,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Every group's progress, and the worker that saves it. */
 public final class ConsumerOffsets implements Worker {
+  /** One group in one topic. */
+  public record Pair(Topic topic, String group, Progress progress) {}
+
   private final Map<Topic, Map<String, Progress>> byTopic = new ConcurrentHashMap<>();
   private final Topics topics;
   private final MetadataStore store;
   private final Supplier<Duration> saveInterval;
-  private final Ticker ticker;
 
-  public ConsumerOffsets(
-      Topics topics, MetadataStore store, Supplier<Duration> saveInterval, Ticker ticker) {
+  /** The rows to delete with the next save. */
+  private final Set<StoredOffsets.Owner> deleted = new HashSet<>();
+
+  public ConsumerOffsets(Topics topics, MetadataStore store, Supplier<Duration> saveInterval) {
     this.topics = topics;
     this.store = store;
     this.saveInterval = saveInterval;
-    this.ticker = ticker;
   }
 
   /**
@@ -63,17 +68,46 @@ public final class ConsumerOffsets implements Worker {
         ? progress
         : byTopic
             .computeIfAbsent(topic, unused -> new ConcurrentHashMap<>())
-            .computeIfAbsent(group, unused -> new Progress(ticker));
+            .computeIfAbsent(group, unused -> new Progress());
   }
 
   public @Nullable Progress find(Topic topic, String group) {
     return byTopic.getOrDefault(topic, Map.of()).get(group);
   }
 
-  /** The topics that the group has consumed. */
+  /** The topics in which the group has offsets. */
   public Stream<Topic> topicsOf(String group) {
     return byTopic.keySet().stream()
-        .filter(topic -> isCurrent(topic) && find(topic, group) != null);
+        .filter(
+            topic -> {
+              Progress progress = find(topic, group);
+              return progress != null && !progress.committed().isEmpty() && isCurrent(topic);
+            });
+  }
+
+  /** The groups that have consumed the topic. */
+  public Map<String, Progress> groupsOf(Topic topic) {
+    return Collections.unmodifiableMap(byTopic.getOrDefault(topic, Map.of()));
+  }
+
+  public Stream<Pair> all() {
+    return byTopic.entrySet().stream()
+        .filter(topic -> isCurrent(topic.getKey()))
+        .flatMap(
+            topic ->
+                topic.getValue().entrySet().stream()
+                    .map(group -> new Pair(topic.getKey(), group.getKey(), group.getValue())));
+  }
+
+  /** Durably drops all of the group's offsets. */
+  public synchronized void forget(String group) throws IOException {
+    byTopic.forEach(
+        (topic, groups) -> {
+          if (groups.remove(group) != null) {
+            deleted.add(new StoredOffsets.Owner(topic.name(), group));
+          }
+        });
+    save();
   }
 
   @Override
@@ -84,7 +118,7 @@ public final class ConsumerOffsets implements Worker {
 
   /** Saves what has changed, and drops the offsets of deleted topics. */
   public synchronized void save() throws IOException {
-    List<StoredOffsets.Owner> deleted = new ArrayList<>();
+
     for (Topic topic : List.copyOf(byTopic.keySet())) {
       if (!isCurrent(topic)) {
         Topic successor = topics.find(topic.name());
@@ -113,8 +147,9 @@ public final class ConsumerOffsets implements Worker {
                                     new StoredOffsets(topic.bornAt(), offsets)))));
     try {
       store.saveOffsets(deleted, changed);
+      deleted.clear();
     } catch (IOException e) {
-      // For the next try. Rows of deleted topics that stay behind are dropped at the next start.
+      // For the next try.
       byTopic.values().forEach(groups -> groups.values().forEach(Progress::markUnsaved));
       throw e;
     }

@@ -1,5 +1,7 @@
 package io.basaltmq.broker.metadata;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
@@ -7,9 +9,12 @@ import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's consumer groups. Reading is for any thread; changing blocks. */
@@ -17,7 +22,13 @@ public final class Groups {
   /** The groups that RocketMQ's own tools consume as, which no operator creates. */
   private static final List<String> BUILT_IN = List.of("TOOLS_CONSUMER", "SELF_TEST_C_GROUP");
 
+  private static final String SYSTEM_PREFIX = "CID_RMQ_SYS_";
+
+  private record Stored(@JsonUnwrapped GroupConfig config, @JsonUnwrapped GroupRules rules) {}
+
   private final Map<String, GroupConfig> byName = new ConcurrentHashMap<>();
+  private final Map<String, GroupRules> rules = new ConcurrentHashMap<>();
+  private final AtomicLong version = new AtomicLong();
   private final MetadataLog log;
 
   public Groups(MetadataLog log) {
@@ -28,11 +39,44 @@ public final class Groups {
   public void load(MetadataStore store) throws IOException {
     BUILT_IN.forEach(name -> byName.put(name, GroupConfig.of(name)));
     store.forEachGroup(
-        (name, settings) -> byName.put(name, WireJson.read(settings, GroupConfig.class)));
+        (name, settings) ->
+            install(
+                WireJson.read(settings, GroupConfig.class),
+                WireJson.read(settings, GroupRules.class)));
   }
 
   public @Nullable GroupConfig find(String name) {
     return byName.get(name);
+  }
+
+  @CanIgnoreReturnValue
+  public GroupConfig require(String name) {
+    GroupConfig group = find(name);
+    if (group == null) {
+      throw missing(name);
+    }
+    return group;
+  }
+
+  public Collection<GroupConfig> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  /** It grows with each change. */
+  public long version() {
+    return version.get();
+  }
+
+  public static boolean isSystem(String name) {
+    return BUILT_IN.contains(name) || hasSystemPrefix(name);
+  }
+
+  public static boolean hasSystemPrefix(String name) {
+    return name.startsWith(SYSTEM_PREFIX);
+  }
+
+  public GroupRules rulesOf(String name) {
+    return rules.getOrDefault(name, GroupRules.NONE);
   }
 
   public static Refusal missing(String name) {
@@ -43,20 +87,50 @@ public final class Groups {
         Names.groupProblem(name).orElse("create it first"));
   }
 
-  public synchronized void put(GroupConfig config) {
-    if (!config.equals(find(config.groupName()))) {
-      append(config, true);
+  /** Durably creates or changes the groups. */
+  public synchronized void put(List<GroupConfig> configs) {
+    List<GroupConfig> changed =
+        configs.stream().filter(config -> !config.equals(find(config.groupName()))).toList();
+    for (int i = 0; i < changed.size(); i++) {
+      append(changed.get(i), rulesOf(changed.get(i).groupName()), i == changed.size() - 1);
+    }
+  }
+
+  public synchronized void setReadable(String name, String topic, boolean readable) {
+    append(require(name), rulesOf(name).withReadable(topic, readable), true);
+  }
+
+  public synchronized void delete(String name) {
+    if (BUILT_IN.contains(name)) {
+      throw Refusal.invalid("the group %s is built in, and cannot be deleted", name);
+    }
+    if (find(name) != null) {
+      log.append(Marker.Kind.GROUP_DELETED, name, new byte[0], true);
+      byName.remove(name);
+      rules.remove(name);
+      version.incrementAndGet();
     }
   }
 
   synchronized void createIfAbsent(String name) {
     if (find(name) == null) {
-      append(GroupConfig.of(name), false);
+      append(GroupConfig.of(name), GroupRules.NONE, false);
     }
   }
 
-  private void append(GroupConfig config, boolean sync) {
-    log.append(Marker.Kind.GROUP_PUT, config.groupName(), WireJson.writeStandard(config), sync);
+  private void append(GroupConfig config, GroupRules ofGroup, boolean sync) {
+    log.append(
+        Marker.Kind.GROUP_PUT,
+        config.groupName(),
+        WireJson.writeStandard(new Stored(config, ofGroup)),
+        sync);
+    install(config, ofGroup);
+  }
+
+  private void install(GroupConfig config, GroupRules ofGroup) {
+    rules.compute(
+        config.groupName(), (name, old) -> ofGroup.equals(GroupRules.NONE) ? null : ofGroup);
     byName.put(config.groupName(), config);
+    version.incrementAndGet();
   }
 }

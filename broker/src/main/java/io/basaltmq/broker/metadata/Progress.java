@@ -1,56 +1,123 @@
 package io.basaltmq.broker.metadata;
 
-import com.google.common.base.Ticker;
 import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.store.file.queue.LiveQueue;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** How far one group has come in one incarnation of a topic. For any thread. */
 public final class Progress {
-  private final Map<Integer, Long> committed = new ConcurrentHashMap<>();
-  private final Map<Integer, Long> pulled = new ConcurrentHashMap<>();
-  private final AtomicBoolean unsaved = new AtomicBoolean();
-  private final Rate pullRate;
+  private static final long NONE = -1;
 
-  Progress(Ticker ticker) {
-    pullRate = new Rate(ticker);
+  private static final class Cursor {
+    volatile long committed = NONE;
+    volatile long pulled = NONE;
+    volatile @Nullable InetSocketAddress puller;
+
+    /** Whether an operator has set {@link #committed}, and no consumer has been told yet. */
+    volatile boolean resetUntold;
   }
+
+  private final Map<Integer, Cursor> cursors = new ConcurrentHashMap<>(2);
+  private final AtomicBoolean unsaved = new AtomicBoolean();
+  private final Flow pulls = new Flow();
+
+  Progress() {}
 
   public OptionalLong committed(int queueId) {
-    return optional(committed.get(queueId));
+    Cursor cursor = cursors.get(queueId);
+    return optional(cursor == null ? NONE : cursor.committed);
   }
 
+  /** By queue. It is empty for a group that broadcasts. */
+  public SortedMap<Integer, Long> committed() {
+    SortedMap<Integer, Long> offsets = new TreeMap<>();
+    cursors.keySet().forEach(id -> committed(id).ifPresent(offset -> offsets.put(id, offset)));
+    return offsets;
+  }
+
+  /** A consumer that has not heard of a reset would undo it, so its commit is ignored. */
   public void commit(int queueId, long offset) {
     if (offset < 0) {
       throw Refusal.invalid("the offset to commit is negative: %d", offset);
     }
-    Long before = committed.put(queueId, offset);
-    if (before == null || before != offset) {
-      markUnsaved();
+    Cursor cursor = cursor(queueId);
+    synchronized (cursor) {
+      if (!cursor.resetUntold && cursor.committed != offset) {
+        cursor.committed = offset;
+        markUnsaved();
+      }
+    }
+  }
+
+  /** Moves the group, which its next pull is told. */
+  public void reset(int queueId, long offset) {
+    Cursor cursor = cursor(queueId);
+    synchronized (cursor) {
+      cursor.committed = offset;
+      cursor.pulled = NONE;
+      cursor.resetUntold = true;
+    }
+    markUnsaved();
+  }
+
+  /** The offset of a reset that no consumer has been told of. */
+  public OptionalLong untoldReset(int queueId) {
+    Cursor cursor = cursors.get(queueId);
+    return cursor != null && cursor.resetUntold ? optional(cursor.committed) : OptionalLong.empty();
+  }
+
+  public void noteResetTold(int queueId, long offset) {
+    Cursor cursor = cursor(queueId);
+    synchronized (cursor) {
+      cursor.resetUntold = cursor.resetUntold && cursor.committed != offset;
     }
   }
 
   /** Where the group's next pull will begin, if it has pulled since the broker started. */
   public OptionalLong pulled(int queueId) {
-    return optional(pulled.get(queueId));
+    Cursor cursor = cursors.get(queueId);
+    return optional(cursor == null ? NONE : cursor.pulled);
   }
 
-  public void notePull(int queueId, long nextOffset, int messages) {
-    pulled.put(queueId, nextOffset);
-    pullRate.add(messages);
+  public Optional<InetSocketAddress> lastPuller(int queueId) {
+    return Optional.ofNullable(cursors.get(queueId)).map(cursor -> cursor.puller);
   }
 
-  public double pulledPerSecond() {
-    return pullRate.perSecond();
+  public void notePuller(int queueId, InetSocketAddress puller) {
+    cursor(queueId).puller = puller;
+  }
+
+  public void notePull(int queueId, long nextOffset) {
+    cursor(queueId).pulled = nextOffset;
+  }
+
+  public Flow pulls() {
+    return pulls;
+  }
+
+  /** Where the queue's lag begins. Messages that have expired can no longer be consumed. */
+  public long firstUnconsumed(LiveQueue queue) {
+    return Math.min(
+        Math.max(committed(queue.id()).orElse(0), queue.minOffset()), queue.maxOffset());
+  }
+
+  /** Where the part of the lag begins that has not been pulled. */
+  public long firstUnpulled(LiveQueue queue) {
+    return Math.min(
+        Math.max(firstUnconsumed(queue), pulled(queue.id()).orElse(0)), queue.maxOffset());
   }
 
   /** Takes an offset that is saved already, unless it lies past the queue's end. */
   void restore(int queueId, long saved, long queueEnd) {
-    committed.put(queueId, saved);
+    cursor(queueId).committed = saved;
     commit(queueId, Math.min(saved, queueEnd));
   }
 
@@ -60,10 +127,15 @@ public final class Progress {
 
   /** The committed offsets if they have changed since the last call. */
   Optional<Map<Integer, Long>> takeUnsaved() {
-    return unsaved.getAndSet(false) ? Optional.of(Map.copyOf(committed)) : Optional.empty();
+    return unsaved.getAndSet(false) ? Optional.of(committed()) : Optional.empty();
   }
 
-  private static OptionalLong optional(@Nullable Long offset) {
-    return offset == null ? OptionalLong.empty() : OptionalLong.of(offset);
+  private Cursor cursor(int queueId) {
+    Cursor cursor = cursors.get(queueId);
+    return cursor != null ? cursor : cursors.computeIfAbsent(queueId, unused -> new Cursor());
+  }
+
+  private static OptionalLong optional(long offset) {
+    return offset == NONE ? OptionalLong.empty() : OptionalLong.of(offset);
   }
 }

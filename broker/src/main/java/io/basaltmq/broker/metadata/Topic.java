@@ -7,7 +7,10 @@ import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.route.TopicConfig;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.TopicQueues;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One incarnation of a topic. A topic that is deleted and created again is another object. */
 public final class Topic {
@@ -15,6 +18,7 @@ public final class Topic {
   private final boolean forRetries;
   private final long bornAt;
   private final TopicQueues queues;
+  private final Flow sends = new Flow();
   private volatile TopicConfig config;
 
   Topic(TopicConfig config, long bornAt, TopicQueues queues) {
@@ -62,6 +66,26 @@ public final class Topic {
     return queues.queue(id);
   }
 
+  /** The queues that consumers read, leaving out those that have never been used. */
+  public Stream<LiveQueue> usedReadQueues() {
+    return IntStream.range(0, config.readQueueNums())
+        .mapToObj(queues::find)
+        .filter(Objects::nonNull);
+  }
+
+  /** How many messages it holds that have not expired. */
+  public long messageCount() {
+    return IntStream.range(0, queueCount())
+        .mapToObj(queues::find)
+        .filter(Objects::nonNull)
+        .mapToLong(queue -> Math.max(0, queue.maxOffset() - queue.minOffset()))
+        .sum();
+  }
+
+  public Flow sends() {
+    return sends;
+  }
+
   /** A queue for a message whose sender has no preference. */
   public LiveQueue anyQueue() {
     return queue(ThreadLocalRandom.current().nextInt(Math.max(1, config.writeQueueNums())));
@@ -69,6 +93,11 @@ public final class Topic {
 
   public boolean isForRetries() {
     return forRetries;
+  }
+
+  /** Whether it holds a group's retries or dead letters. */
+  public boolean isOfGroup() {
+    return forRetries || name().startsWith(Names.DEAD_LETTER_PREFIX);
   }
 
   void setConfig(TopicConfig changed) {

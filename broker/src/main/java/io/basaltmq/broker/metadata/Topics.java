@@ -1,10 +1,13 @@
 package io.basaltmq.broker.metadata;
 
+import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.store.file.pending.Destinations;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.view.Marker;
@@ -20,8 +23,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's topics. Reading is for any thread; changing blocks. */
@@ -29,6 +33,7 @@ public final class Topics {
   private final Map<String, Topic> byName = new ConcurrentHashMap<>();
   private final Set<String> builtIn = ConcurrentHashMap.newKeySet();
   private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
+  private final AtomicLong version = new AtomicLong();
   private final Queues queues;
   private final MetadataLog log;
 
@@ -86,6 +91,7 @@ public final class Topics {
     return byName.get(name);
   }
 
+  @CanIgnoreReturnValue
   public Topic require(String name) {
     Topic topic = find(name);
     if (topic == null) {
@@ -116,6 +122,22 @@ public final class Topics {
     return Collections.unmodifiableCollection(byName.values());
   }
 
+  /** It grows with each change. */
+  public long version() {
+    return version.get();
+  }
+
+  /** Whether the topic is the broker's own, and not a user's or a group's. */
+  public boolean isSystem(String name) {
+    return builtIn.contains(name)
+        || name.equals(Names.TEMPLATE_TOPIC)
+        || BuiltInTopics.isInternal(name);
+  }
+
+  public Set<String> systemNames() {
+    return Sets.union(builtIn, BuiltInTopics.INTERNAL);
+  }
+
   public static void checkIsLegal(String name) {
     Optional<String> problem = Names.topicProblem(name);
     if (problem.isPresent()) {
@@ -126,23 +148,40 @@ public final class Topics {
   /** Refuses a name that is illegal, or is not a user's to create, change or delete. */
   public void checkIsUsers(String name) {
     checkIsLegal(name);
-    if (builtIn.contains(name)
-        || name.equals(Names.TEMPLATE_TOPIC)
-        || BuiltInTopics.isInternal(name)) {
+    if (isSystem(name)) {
       throw Refusal.invalid("the topic name %s is reserved for a system topic", name);
     }
   }
 
-  /** Durably creates or changes a topic. The function gets its present settings, if it exists. */
-  public synchronized void put(String name, Function<Optional<TopicConfig>, TopicConfig> change) {
-    Topic topic = find(name);
-    TopicConfig config = change.apply(Optional.ofNullable(topic).map(Topic::config));
+  /**
+   * Durably creates or changes the topics. The function gets each one's present settings, if it
+   * exists.
+   */
+  public synchronized void put(
+      Collection<String> names, BiFunction<String, Optional<TopicConfig>, TopicConfig> change) {
+    // All of them first, so that a refusal changes none.
+    List<TopicConfig> changed =
+        names.stream()
+            .map(name -> change.apply(name, configOf(name)))
+            .filter(config -> !configOf(config.topicName()).equals(Optional.of(config)))
+            .toList();
+    for (int i = 0; i < changed.size(); i++) {
+      put(changed.get(i), i == changed.size() - 1);
+    }
+  }
+
+  private Optional<TopicConfig> configOf(String name) {
+    return Optional.ofNullable(find(name)).map(Topic::config);
+  }
+
+  private void put(TopicConfig config, boolean sync) {
+    Topic topic = find(config.topicName());
     if (topic == null) {
-      create(config, true);
-    } else if (!config.equals(topic.config())) {
-      log.append(Marker.Kind.TOPIC_UPDATED, name, WireJson.writeStandard(config), true);
+      create(config, sync);
+    } else {
+      log.append(Marker.Kind.TOPIC_UPDATED, topic.name(), WireJson.writeStandard(config), sync);
       topic.setConfig(config);
-      tellListeners(name);
+      tellListeners(topic.name());
     }
   }
 
@@ -172,6 +211,7 @@ public final class Topics {
   }
 
   private void tellListeners(String name) {
+    version.incrementAndGet();
     listeners.forEach(listener -> listener.accept(name));
   }
 }

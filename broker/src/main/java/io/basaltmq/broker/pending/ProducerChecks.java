@@ -1,9 +1,6 @@
 package io.basaltmq.broker.pending;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.basaltmq.broker.client.Producers;
-import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.remoting.protocol.Command;
@@ -40,8 +37,7 @@ public final class ProducerChecks implements CheckChannel {
   public boolean ask(Transaction transaction, byte[] message) {
     MessageRecord record = new MessageRecord().at(ByteBuffer.wrap(message), 0);
     String uniqueKey = record.property(Property.TRANSACTION_ID);
-    var offsetId = new ByteSink(64);
-    record.storeHost().writeMessageId(transaction.id(), offsetId);
+
     var header =
         new CheckHeader(
             transaction.topic(),
@@ -49,7 +45,7 @@ public final class ProducerChecks implements CheckChannel {
             transaction.id(),
             uniqueKey,
             uniqueKey,
-            new String(offsetId.toArray(), US_ASCII),
+            record.storeHost().messageId(transaction.id()),
             brokerName);
     return producers.offer(
         transaction.group(),

@@ -3,6 +3,7 @@ package io.basaltmq.broker.pending;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.remoting.pending.TransactionAdmin;
@@ -22,15 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Lets an operator list, settle, check and resume transactions. */
 public final class TransactionRequests {
   private record Resume(String msgId) {}
-
-  private static final Pattern OFFSET_ID = Pattern.compile("\\p{XDigit}{16,40}(0\\p{XDigit}{15})");
 
   private final Transactions transactions;
   private final MessageStore store;
@@ -67,11 +64,10 @@ public final class TransactionRequests {
   }
 
   private CompletableFuture<Command> resume(String messageId) {
-    Matcher id = OFFSET_ID.matcher(messageId);
-    if (!id.matches()) {
-      throw Refusal.invalid("\"%s\" is not an offset message id", messageId);
-    }
-    return submit(Order.Kind.RESUME, Long.parseLong(id.group(1), 16));
+    return submit(
+        Order.Kind.RESUME,
+        Host.logOffsetIn(messageId)
+            .orElseThrow(() -> Refusal.invalid("\"%s\" is not an offset message id", messageId)));
   }
 
   /** Nobody will give an operator's order again, so it is synced before the reply. */

@@ -57,9 +57,7 @@ public final class VerdictHandler implements FrameHandler {
             .submit(order)
             .whenCompleteAsync(
                 (result, failure) -> {
-                  if (!caller.oneWay()) {
-                    connection.reply(caller, OrderReplies.to(order, result, failure));
-                  }
+                  connection.reply(caller, OrderReplies.to(order, result, failure));
                   connection.discharge(charge);
                 },
                 connection);

@@ -104,7 +104,7 @@ final class HeldPulls {
           connection.whenRoomFor(reader.pickedBytes(), this::serve);
           return;
         }
-        reader.reply(pull, connection);
+        reader.reply(pull, connection, true);
       } catch (RuntimeException failure) {
         connection.refuse(pull.caller(), failure);
       }

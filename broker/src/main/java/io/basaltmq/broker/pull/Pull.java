@@ -1,6 +1,6 @@
 package io.basaltmq.broker.pull;
 
-import io.basaltmq.broker.client.TagFilter;
+import io.basaltmq.broker.filter.MessageFilter;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
@@ -15,6 +15,6 @@ record Pull(
     Progress progress,
     LiveQueue queue,
     long offset,
-    TagFilter filter,
+    MessageFilter filter,
     int countMax,
     int bytesMax) {}

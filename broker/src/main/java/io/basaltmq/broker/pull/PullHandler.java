@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.basaltmq.broker.client.Consumers;
 import io.basaltmq.broker.client.Member;
 import io.basaltmq.broker.client.Subscription;
-import io.basaltmq.broker.client.TagFilter;
+import io.basaltmq.broker.filter.MessageFilter;
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.Refusal;
@@ -33,7 +34,8 @@ public final class PullHandler implements FrameHandler {
       Groups groups,
       AutoCreation creation,
       Consumers consumers,
-      ConsumerOffsets offsets) {}
+      ConsumerOffsets offsets,
+      Activity activity) {}
 
   private static final FieldName GROUP = new FieldName("consumerGroup");
   private static final FieldName TOPIC = new FieldName("topic");
@@ -64,7 +66,7 @@ public final class PullHandler implements FrameHandler {
       Connection connection, Sources sources, PullSettings settings, HeldPullBudget budget) {
     this.sources = sources;
     this.settings = settings;
-    this.reader = new PullReader(sources.log.reader());
+    this.reader = new PullReader(sources.log.reader(), sources.activity);
     this.held = new HeldPulls(connection, reader, budget);
   }
 
@@ -90,13 +92,14 @@ public final class PullHandler implements FrameHandler {
         (flags & MAY_WAIT) == 0
             ? 0
             : settings.holdMillis().applyAsLong(request.longValue(HOLD_MILLIS));
+    pull.progress().notePuller(pull.queue().id(), connection.peer());
     if ((flags & COMMITS) != 0) {
       pull.progress().commit(pull.queue().id(), request.longValue(COMMIT_OFFSET));
     }
     if (reader.select(pull, pull.offset()).code == ResponseCode.PULL_NOT_FOUND && holdMillis > 0) {
       held.hold(pull, holdMillis);
     } else if (connection.hasRoomFor(reader.pickedBytes())) {
-      reader.reply(pull, connection);
+      reader.reply(pull, connection, false);
     } else {
       // It waits aside for memory, so that the connection's other requests go on.
       held.hold(pull, 0);
@@ -125,7 +128,8 @@ public final class PullHandler implements FrameHandler {
         sources.offsets.of(topic, group.groupName()),
         topic.queue(queueId),
         offset,
-        filterOf(request, flags, topic, group, connection),
+        filterOf(request, flags, topic, group, connection)
+            .checkAllowed(settings.propertyFilters().get()),
         Math.min(countMax, settings.countMax().get()),
         Math.min(Math.max(bytesMax, 0), settings.bytesMax().get()));
   }
@@ -142,15 +146,22 @@ public final class PullHandler implements FrameHandler {
       throw new Refusal(
           ResponseCode.NO_PERMISSION, "the group %s may not consume", group.groupName());
     }
+    if (sources.groups.rulesOf(group.groupName()).unreadableTopics().contains(topic.name())) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION,
+          "the group %s is forbidden for topic %s",
+          group.groupName(),
+          topic.name());
+    }
   }
 
-  private TagFilter filterOf(
+  private MessageFilter filterOf(
       Frame request, int flags, Topic topic, GroupConfig group, Connection connection) {
     if ((flags & CLASS_FILTER) != 0) {
       throw Refusal.unsupported("class filters");
     }
     if ((flags & CARRIES_SUBSCRIPTION) != 0) {
-      return TagFilter.parse(
+      return MessageFilter.parse(
           request.stringOr(EXPRESSION_TYPE, ""), request.stringOr(EXPRESSION, ""));
     }
     Member member = sources.consumers.subscriber(group.groupName(), topic.name(), connection);

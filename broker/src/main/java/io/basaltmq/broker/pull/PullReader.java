@@ -1,5 +1,6 @@
 package io.basaltmq.broker.pull;
 
+import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.FrameWriter;
@@ -11,6 +12,7 @@ import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import java.util.OptionalLong;
 
 /** Reads for one pull at a time: first {@link #select}, then {@link #reply}. For one thread. */
 final class PullReader {
@@ -24,9 +26,13 @@ final class PullReader {
   /** How many entries a filter may pass over in one turn of the event loop. */
   private static final int SKIPPED_MAX = 4096;
 
+  /** And how many bytes of records, which a filter by properties must check and read. */
+  private static final int SKIPPED_BYTES_MAX = 1 << 20;
+
   private static final int ENTRIES_PER_READ_MAX = 256;
 
   private final LogReader log;
+  private final Activity activity;
   private final QueueEntries entries = new QueueEntries(32);
   private final QueueEntries picked = new QueueEntries(32);
   private PullStatus status = PullStatus.NO_MESSAGE_IN_QUEUE;
@@ -35,8 +41,10 @@ final class PullReader {
   private long max;
   private long next;
   private int pickedBytes;
+  private int skippedBytes;
 
-  PullReader(LogReader log) {
+  PullReader(LogReader log, Activity activity) {
+    this.activity = activity;
     this.log = log;
   }
 
@@ -44,11 +52,16 @@ final class PullReader {
   PullStatus select(Pull pull, long offset) {
     picked.clear();
     pickedBytes = 0;
+    skippedBytes = 0;
     from = offset;
     next = offset;
     min = pull.queue().minOffset();
     max = pull.queue().maxOffset();
-    if (offset < min) {
+    OptionalLong reset = pull.progress().untoldReset(pull.queue().id());
+    if (reset.isPresent()) {
+      next = reset.getAsLong();
+      status = PullStatus.OFFSET_RESET;
+    } else if (offset < min) {
       next = min;
       status = PullStatus.OFFSET_TOO_SMALL;
     } else if (offset > max) {
@@ -95,7 +108,7 @@ final class PullReader {
         return;
       }
       for (int i = 0; i < entries.count(); i++, next++) {
-        if (pull.filter().matches(entries.tagHash(i)) && !tryPick(pull, i)) {
+        if (pull.filter().matchesTag(entries.tagHash(i)) && !tryPick(pull, i)) {
           return;
         }
       }
@@ -103,15 +116,22 @@ final class PullReader {
     }
   }
 
+  /** False if the selection ends before this entry. */
   private boolean tryPick(Pull pull, int entry) {
     int size = entries.size(entry);
     if (picked.count() == pull.countMax()
+        || skippedBytes >= SKIPPED_BYTES_MAX
         || (picked.count() > 0 && size > pull.bytesMax() - pickedBytes)) {
       return false;
     }
     try {
-      if (log.read(entries.logOffset(entry)) == null) {
+      MessageRecord record = log.read(entries.logOffset(entry));
+      if (record == null) {
         return false;
+      }
+      if (!pull.filter().matchesProperties(record)) {
+        skippedBytes += size;
+        return true;
       }
     } catch (DamagedLogException damage) {
       if (picked.count() == 0) {
@@ -125,7 +145,7 @@ final class PullReader {
   }
 
   /** Sends what was selected. */
-  void reply(Pull pull, Connection connection) {
+  void reply(Pull pull, Connection connection, boolean held) {
     if (pull.caller().oneWay()) {
       return;
     }
@@ -136,12 +156,22 @@ final class PullReader {
     ByteBuf frame = connection.bufferWithFrames(pickedBytes);
     if (copyPicked(frame)) {
       connection.send(frame);
-      pull.progress().notePull(pull.queue().id(), next, picked.count());
+      noteSent(pull);
+      connection.noteReply(pull.caller(), status.code, held);
     } else {
       frame.release();
       select(pull, from);
-      reply(pull, connection);
+      reply(pull, connection, held);
     }
+  }
+
+  private void noteSent(Pull pull) {
+    if (status == PullStatus.OFFSET_RESET) {
+      pull.progress().noteResetTold(pull.queue().id(), next);
+    }
+    pull.progress().notePull(pull.queue().id(), next);
+    activity.pulled(
+        pull.topic(), pull.group().groupName(), pull.progress(), picked.count(), pickedBytes);
   }
 
   private void writeHeader(Pull pull, FrameWriter frames) {

@@ -12,4 +12,5 @@ public record PullSettings(
     Supplier<Integer> countMax,
     Supplier<Integer> bytesMax,
     LongUnaryOperator holdMillis,
-    Supplier<Integer> brokerPermission) {}
+    Supplier<Integer> brokerPermission,
+    Supplier<Boolean> propertyFilters) {}

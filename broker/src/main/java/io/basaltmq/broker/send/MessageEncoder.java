@@ -2,6 +2,7 @@ package io.basaltmq.broker.send;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.broker.stats.MessageKind;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.Names;
@@ -52,6 +53,7 @@ final class MessageEncoder {
   private boolean mentionsDelay;
   private boolean transactional;
   private boolean namesGroup;
+  private boolean sharded;
   private long dueAt;
 
   MessageEncoder(SendSettings settings, Delays delays, Halves halves) {
@@ -86,6 +88,25 @@ final class MessageEncoder {
   /** Whether what was encoded last says that it is transactional. */
   boolean wasTransactional() {
     return transactional;
+  }
+
+  /** The topic that what was encoded last says that it is a retry of, or the empty string. */
+  String retriedTopic() {
+    PropertyCursor pair = batchCursor.over(stored.array(), 0, stored.size());
+    return pair.find(Property.RETRY_TOPIC) && Names.topicProblem(pair.value()).isEmpty()
+        ? pair.value()
+        : "";
+  }
+
+  /** Of what was encoded last. */
+  MessageKind kind() {
+    if (transactional) {
+      return MessageKind.TRANSACTION;
+    }
+    if (sharded) {
+      return MessageKind.FIFO;
+    }
+    return mentionsDelay ? MessageKind.DELAY : MessageKind.NORMAL;
   }
 
   private void makeHalf(Envelope envelope) {
@@ -179,6 +200,7 @@ final class MessageEncoder {
     mentionsDelay = false;
     transactional = false;
     namesGroup = false;
+    sharded = false;
     dueAt = Delays.NOT_DELAYED;
     while (pair.next()) {
       if (noteAndKeep(pair, route)) {
@@ -220,6 +242,7 @@ final class MessageEncoder {
         namesGroup = true;
         producerGroup.read(pair);
       }
+      case SHARDING_KEY -> sharded = true;
       case LIGHT_QUEUES -> throw Refusal.unsupported("light message queues");
       case LITE_TOPIC -> throw Refusal.unsupported("lite topics");
       case PRIORITY -> throw Refusal.unsupported("priority messages");

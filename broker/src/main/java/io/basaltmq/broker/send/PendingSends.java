@@ -3,14 +3,19 @@ package io.basaltmq.broker.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.basaltmq.broker.stats.Activity;
+import io.basaltmq.broker.stats.MessageKind;
 import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.Caller;
 import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.store.file.write.AppendBatch;
 import io.basaltmq.store.file.write.AppendRing;
+import io.basaltmq.store.file.write.AppendStatus;
 import io.basaltmq.timer.Delays;
 import io.basaltmq.timer.RecallHandle;
 import java.util.ArrayList;
@@ -30,24 +35,32 @@ final class PendingSends {
 
   /** What the reply to one piece needs of its request. */
   private static final class Note {
-    int opaque;
-    boolean oneWay;
-    int queueId;
+    final Caller caller;
+    final Route route;
+    MessageKind kind = MessageKind.NORMAL;
+    String deadLetterOf = "";
     int keyAt;
     int keyLength;
     long recallableDueAt;
+
+    Note(Caller caller, Route route) {
+      this.caller = caller;
+      this.route = route;
+    }
   }
 
   private final AppendBatch batch = new AppendBatch(this::onStored);
   private final List<Note> notes = new ArrayList<>();
   private final ByteSink uniqueKeys = new ByteSink(256);
   private final SendSettings settings;
+  private final Activity activity;
   private final byte[] region;
   private final byte[] traceOn;
   private final Consumer<PendingSends> recycler;
   private @Nullable Connection connection;
 
-  PendingSends(SendSettings settings, Consumer<PendingSends> recycler) {
+  PendingSends(SendSettings settings, Activity activity, Consumer<PendingSends> recycler) {
+    this.activity = activity;
     this.settings = settings;
     this.region = settings.region().getBytes(UTF_8);
     this.traceOn = String.valueOf(settings.traceOn()).getBytes(UTF_8);
@@ -60,13 +73,12 @@ final class PendingSends {
 
   /** The batch's last piece is this request's, and the encoder's last work. */
   void noteRequest(Frame request, Route route, MessageEncoder encoder) {
-    if (notes.size() < batch.pieceCount()) {
-      notes.add(new Note());
+    var note = new Note(Caller.of(request), route);
+    notes.add(note);
+    note.kind = encoder.kind();
+    if (route.isDeadLetter()) {
+      note.deadLetterOf = encoder.retriedTopic();
     }
-    Note note = notes.get(batch.pieceCount() - 1);
-    note.opaque = request.opaque();
-    note.oneWay = request.isOneWay();
-    note.queueId = route.queue().id();
     note.keyAt = uniqueKeys.size();
     note.keyLength = encoder.uniqueKey().size();
     note.recallableDueAt = route.isReturned() ? Delays.NOT_DELAYED : encoder.recallableDueAt();
@@ -86,39 +98,63 @@ final class PendingSends {
 
   private void answer(Connection sender) {
     FrameWriter frames = sender.frames();
+    long now = activity.nowNanos();
     for (int i = 0; i < batch.pieceCount(); i++) {
-      if (!notes.get(i).oneWay) {
-        writeReply(batch.piece(i), notes.get(i), frames);
+      Note note = notes.get(i);
+      int code = codeOf(batch.piece(i).status());
+      if (!note.caller.oneWay()) {
+        writeReply(code, batch.piece(i), note, frames);
       }
+      count(batch.piece(i), note, now);
+      sender.noteReply(note.caller, code, false);
     }
     if (frames.output().size() > 0) {
       sender.sendFrames();
     }
     int charged = batch.bytes();
     batch.clear();
+    notes.clear();
     uniqueKeys.truncate(0);
     connection = null;
     recycler.accept(this);
     sender.discharge(charged);
   }
 
-  private void writeReply(AppendBatch.Piece piece, Note note, FrameWriter frames) {
-    switch (piece.status()) {
-      case STORED -> {
-        frames.beginResponse(ResponseCode.SUCCESS, note.opaque, "");
-        writePlace(piece, note, frames);
-      }
-      case SYNC_TIMED_OUT -> {
-        frames.beginResponse(ResponseCode.FLUSH_DISK_TIMEOUT, note.opaque, "");
-        writePlace(piece, note, frames);
-      }
-      case TOPIC_DELETED ->
-          frames.beginResponse(
-              ResponseCode.TOPIC_NOT_EXIST,
-              note.opaque,
-              "topic[" + piece.owner().name() + "] has been deleted");
-      case FAILED ->
-          frames.beginResponse(ResponseCode.SERVICE_NOT_AVAILABLE, note.opaque, batch.failure());
+  private void count(AppendBatch.Piece piece, Note note, long nowNanos) {
+    if (!piece.status().isInLog()) {
+      activity.sendFailed();
+      return;
+    }
+    activity.sent(note.route.topic(), note.kind, piece.recordCount(), piece.bytes(), nowNanos);
+    if (note.route.isDeadLetter()) {
+      String group = note.route.topic().name().substring(Names.DEAD_LETTER_PREFIX.length());
+      activity
+          .listener()
+          .deadLettered(
+              note.deadLetterOf.isEmpty() ? Names.RETRY_PREFIX + group : note.deadLetterOf, group);
+    }
+  }
+
+  private static int codeOf(AppendStatus status) {
+    return switch (status) {
+      case STORED -> ResponseCode.SUCCESS;
+      case SYNC_TIMED_OUT -> ResponseCode.FLUSH_DISK_TIMEOUT;
+      case TOPIC_DELETED -> ResponseCode.TOPIC_NOT_EXIST;
+      case FAILED -> ResponseCode.SERVICE_NOT_AVAILABLE;
+    };
+  }
+
+  private void writeReply(int code, AppendBatch.Piece piece, Note note, FrameWriter frames) {
+    if (piece.status().isInLog()) {
+      frames.beginResponse(code, note.caller.opaque(), "");
+      writePlace(piece, note, frames);
+    } else {
+      frames.beginResponse(
+          code,
+          note.caller.opaque(),
+          piece.status() == AppendStatus.FAILED
+              ? batch.failure()
+              : "topic[" + piece.owner().name() + "] has been deleted");
     }
     frames.end(0);
   }
@@ -132,7 +168,7 @@ final class PendingSends {
       settings.storeHost().writeMessageId(piece.logOffset() + bytesIn, ids);
     }
     frames.endField();
-    frames.field(QUEUE_ID, note.queueId);
+    frames.field(QUEUE_ID, note.route.queue().id());
     frames.field(QUEUE_OFFSET, piece.queueOffset());
     frames.field(UNIQUE_KEY, uniqueKeys.array(), note.keyAt, note.keyLength);
     if (note.recallableDueAt != Delays.NOT_DELAYED) {

@@ -9,9 +9,11 @@ import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.stats.MessageKind;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Names;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.common.message.RecordEncoder;
 import io.basaltmq.remoting.protocol.Command;
@@ -23,6 +25,7 @@ import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.store.file.write.AppendStatus;
 import io.basaltmq.timer.Delays;
 import java.nio.ByteBuffer;
 import java.util.Set;
@@ -83,9 +86,10 @@ public final class SendBackRequests {
     int retriesMax = requireNonNullElse(header.maxReconsumeTimes, group.retryMaxTimes());
     if (header.delayLevel < 0 || failed.reconsumeTimes() >= retriesMax) {
       return append(
-          failed,
-          writable(group.deadLetterTopic(), () -> targets.creation().deadLetterTopic(group)),
-          0);
+              failed,
+              writable(group.deadLetterTopic(), () -> targets.creation().deadLetterTopic(group)),
+              0)
+          .thenApply(reply -> countDeadLetter(reply, failed, group));
     }
     long level =
         header.delayLevel > 0
@@ -95,6 +99,18 @@ public final class SendBackRequests {
         failed,
         writable(group.retryTopic(), () -> targets.creation().retryTopic(group, header.unitMode)),
         level);
+  }
+
+  private Command countDeadLetter(Command reply, MessageRecord failed, GroupConfig group) {
+    if (reply.code() == ResponseCode.SUCCESS) {
+      String retried = failed.property(Property.RETRY_TOPIC);
+      targets
+          .activity()
+          .listener()
+          .deadLettered(
+              Names.topicProblem(retried).isEmpty() ? retried : failed.topic(), group.groupName());
+    }
+    return reply;
   }
 
   private MessageRecord messageAt(long logOffset) {
@@ -146,7 +162,7 @@ public final class SendBackRequests {
     batch.endRecord(tagHash);
     batch.endPiece(queue, topic.queues());
     targets.store().ring().submit(batch);
-    return done.thenApply(stored -> replyTo(batch));
+    return done.thenApply(stored -> replyTo(batch, topic));
   }
 
   private static void addOrigin(MessageRecord failed, ByteSink properties) {
@@ -161,11 +177,17 @@ public final class SendBackRequests {
   }
 
   /** After an error the client sends the message again, so one that is in the log is a success. */
-  private static Command replyTo(AppendBatch batch) {
-    return switch (batch.piece(0).status()) {
-      case STORED, SYNC_TIMED_OUT -> Command.success();
-      case TOPIC_DELETED -> throw Topics.missing(batch.piece(0).owner().name());
-      case FAILED -> Command.of(ResponseCode.SERVICE_NOT_AVAILABLE, batch.failure());
-    };
+  private Command replyTo(AppendBatch batch, Topic topic) {
+    AppendBatch.Piece piece = batch.piece(0);
+    if (piece.status().isInLog()) {
+      targets
+          .activity()
+          .sent(topic, MessageKind.NORMAL, 1, piece.bytes(), targets.activity().nowNanos());
+      return Command.success();
+    }
+    if (piece.status() == AppendStatus.TOPIC_DELETED) {
+      throw Topics.missing(topic.name());
+    }
+    return Command.of(ResponseCode.SERVICE_NOT_AVAILABLE, batch.failure());
   }
 }

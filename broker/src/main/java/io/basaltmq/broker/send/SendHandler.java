@@ -4,6 +4,7 @@ import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.PropertyCursor;
@@ -40,7 +41,8 @@ public final class SendHandler implements FrameHandler {
       AutoCreation creation,
       DeadLetters deadLetters,
       Supplier<Delays> delays,
-      Supplier<Halves> halves) {}
+      Supplier<Halves> halves,
+      Activity activity) {}
 
   /** Past this, what has been gathered goes to the writer while the rest of the read is encoded. */
   private static final int GATHERED_BYTES_MAX = 128 << 10;
@@ -78,6 +80,7 @@ public final class SendHandler implements FrameHandler {
             () ->
                 new SendWorkspace(
                     settings,
+                    targets.activity,
                     new MessageEncoder(settings, targets.delays.get(), targets.halves.get())));
     routes.inPlace(
         connection -> new SendHandler(connection, workspaces.get(), settings, targets),
@@ -179,8 +182,7 @@ public final class SendHandler implements FrameHandler {
     }
     String name = request.string(fields.topic());
     if (BuiltInTopics.isInternal(name)) {
-      throw new Refusal(
-          ResponseCode.NO_PERMISSION, "sending to the system topic %s is forbidden", name);
+      throw SendRefusals.systemTopic(name);
     }
     lastTopic = targets.topics.find(name);
     if (lastTopic == null) {
@@ -215,14 +217,7 @@ public final class SendHandler implements FrameHandler {
   /** Returns the queue that the records go to. */
   private LiveQueue encode(Frame request, SendFields fields, Route route, AppendBatch batch) {
     ByteBuffer body = request.body();
-    int bodyBytesMax = settings.bodyBytesMax().get();
-    if (body.limit() == 0) {
-      throw SendRefusals.illegal("the message has no body");
-    }
-    if (body.limit() > bodyBytesMax) {
-      throw SendRefusals.illegal(
-          "the body has %d bytes, and maxMessageSize is %d", body.limit(), bodyBytesMax);
-    }
+    SendRefusals.checkBody(body.limit(), settings.bodyBytesMax().get());
     PropertyCursor properties = request.properties(fields.properties(), workspace.cursor);
     LiveQueue queue = route.queue();
     if (fields.isBatch(request)) {

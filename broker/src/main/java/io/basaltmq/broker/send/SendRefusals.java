@@ -28,6 +28,20 @@ final class SendRefusals {
         ResponseCode.NO_PERMISSION, "brokerPermission forbids sending to this broker");
   }
 
+  static Refusal systemTopic(String name) {
+    return new Refusal(
+        ResponseCode.NO_PERMISSION, "sending to the system topic %s is forbidden", name);
+  }
+
+  static void checkBody(int bytes, int bytesMax) {
+    if (bytes == 0) {
+      throw illegal("the message has no body");
+    }
+    if (bytes > bytesMax) {
+      throw illegal("the body has %d bytes, and maxMessageSize is %d", bytes, bytesMax);
+    }
+  }
+
   static void checkDisk(MessageStore store) {
     String problem = store.retention().diskProblem();
     if (problem != null) {

@@ -1,5 +1,6 @@
 package io.basaltmq.broker.send;
 
+import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.common.message.PropertyCursor;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -12,16 +13,18 @@ final class SendWorkspace {
   final MessageEncoder encoder;
   final PropertyCursor cursor = new PropertyCursor();
   private final SendSettings settings;
+  private final Activity activity;
   private final Deque<PendingSends> spares = new ArrayDeque<>();
 
-  SendWorkspace(SendSettings settings, MessageEncoder encoder) {
+  SendWorkspace(SendSettings settings, Activity activity, MessageEncoder encoder) {
+    this.activity = activity;
     this.settings = settings;
     this.encoder = encoder;
   }
 
   PendingSends takePending() {
     PendingSends spare = spares.poll();
-    return spare != null ? spare : new PendingSends(settings, this::giveBack);
+    return spare != null ? spare : new PendingSends(settings, activity, this::giveBack);
   }
 
   void giveBack(PendingSends empty) {

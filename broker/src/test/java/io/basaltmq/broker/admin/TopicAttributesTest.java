@@ -13,9 +13,9 @@ class TopicAttributesTest {
   @Test
   void changesAddReplaceAndRemove() {
     var before = Map.of("message.type", "NORMAL", "queue.type", "SimpleCQ");
-    assertThat(TopicAttributes.changed(before, "+message.type=FIFO,-queue.type"))
+    assertThat(changed(before, "+message.type=FIFO,-queue.type"))
         .isEqualTo(Map.of("message.type", "FIFO"));
-    assertThat(TopicAttributes.changed(before, "")).isEqualTo(before);
+    assertThat(changed(before, "")).isEqualTo(before);
   }
 
   @ParameterizedTest
@@ -28,8 +28,12 @@ class TopicAttributesTest {
     "-message.type, to remove"
   })
   void whatCannotBeHonouredIsRefused(String change, String cause) {
-    assertThatThrownBy(() -> TopicAttributes.changed(Map.of(), change))
+    assertThatThrownBy(() -> changed(Map.of(), change))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining(cause);
+  }
+
+  private static Map<String, String> changed(Map<String, String> before, String changes) {
+    return TopicAttributes.changed(before, TopicAttributes.changesIn(changes));
   }
 }

@@ -192,10 +192,6 @@ public final class MessageRecord {
     return hash;
   }
 
-  public void copyTo(ByteSink out) {
-    out.put(buffer, start, size());
-  }
-
   public void copyTo(ByteBuffer out, int at) {
     out.put(at, buffer, start, size());
   }

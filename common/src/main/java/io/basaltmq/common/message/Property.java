@@ -40,6 +40,9 @@ public enum Property {
   CHECK_TIMES("TRANSACTION_CHECK_TIMES"),
   /** What has become of a transaction, in a copy of its half message. */
   TRANSACTION_STATE("__TRANSACTION_STATE"),
+  SHARDING_KEY("__SHARDINGKEY"),
+  REPLY_TO_CLIENT("REPLY_TO_CLIENT"),
+  REPLY_PUSHED_AT("PUSH_REPLY_TIME"),
   LITE_TOPIC("__LITE_TOPIC"),
   PRIORITY("_SYS_MSG_PRIORITY_"),
   /** Any name that the broker passes on unread. */

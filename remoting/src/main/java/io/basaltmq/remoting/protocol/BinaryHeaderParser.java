@@ -14,7 +14,7 @@ final class BinaryHeaderParser {
     ByteBuffer in = ByteBuffer.wrap(header.text, 0, length);
     try {
       header.code = in.getShort();
-      in.get();
+      header.languageCode = in.get();
       header.version = in.getShort();
       header.opaque = in.getInt();
       header.flag = in.getInt();

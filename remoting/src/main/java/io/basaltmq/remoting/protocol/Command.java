@@ -10,7 +10,12 @@ import java.util.Map;
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies are large and never compared.
 public record Command(
-    int code, int version, String remark, Map<String, String> fields, byte[] body) {
+    int code,
+    int version,
+    Language language,
+    String remark,
+    Map<String, String> fields,
+    byte[] body) {
   private static final byte[] NO_BODY = new byte[0];
 
   public static Command of(int code) {
@@ -18,7 +23,7 @@ public record Command(
   }
 
   public static Command of(int code, String remark) {
-    return new Command(code, ProtocolVersion.CURRENT, remark, Map.of(), NO_BODY);
+    return new Command(code, ProtocolVersion.CURRENT, Language.JAVA, remark, Map.of(), NO_BODY);
   }
 
   public static Command success() {
@@ -27,11 +32,11 @@ public record Command(
 
   /** This command with the header's fields: a record's components, or a map's entries. */
   public Command withHeader(Object header) {
-    return new Command(code, version, remark, WireJson.toFields(header), body);
+    return new Command(code, version, language, remark, WireJson.toFields(header), body);
   }
 
   public Command withBody(byte[] bytes) {
-    return new Command(code, version, remark, fields, bytes);
+    return new Command(code, version, language, remark, fields, bytes);
   }
 
   public Command withJsonBody(Object value) {

@@ -30,6 +30,7 @@ public final class Frame {
   private int bodyAt;
   private int bodyLength;
   private int size;
+  private long takenAtNanos;
 
   /**
    * Reads the frame at the reader index, which stays where it is.
@@ -119,6 +120,15 @@ public final class Frame {
     return header.code;
   }
 
+  /** Notes when the frames that follow were taken up, by {@link System#nanoTime}. */
+  public void takenAt(long nanos) {
+    takenAtNanos = nanos;
+  }
+
+  public long takenAtNanos() {
+    return takenAtNanos;
+  }
+
   public int opaque() {
     return header.opaque;
   }
@@ -186,6 +196,7 @@ public final class Frame {
     return new Command(
         header.code,
         header.version,
+        header.language(),
         header.string(header.remarkAt, header.remarkEnd),
         fields,
         ByteBufUtil.getBytes(input, bodyAt, bodyLength));

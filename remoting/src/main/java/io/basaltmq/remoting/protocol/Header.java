@@ -21,6 +21,9 @@ final class Header {
   int version;
   int opaque;
   int flag;
+  int languageCode;
+  int languageAt;
+  int languageEnd;
   int remarkAt;
   int remarkEnd;
   int fieldCount;
@@ -35,6 +38,9 @@ final class Header {
     version = 0;
     opaque = 0;
     flag = 0;
+    languageCode = -1;
+    languageAt = 0;
+    languageEnd = 0;
     remarkAt = 0;
     remarkEnd = 0;
     fieldCount = 0;
@@ -68,6 +74,12 @@ final class Header {
   boolean matches(int from, int to, byte[] expected) {
     return to - from == expected.length
         && Arrays.equals(text, from, to, expected, 0, expected.length);
+  }
+
+  Language language() {
+    return languageEnd > languageAt
+        ? Language.named(string(languageAt, languageEnd))
+        : Language.ofCode(languageCode);
   }
 
   String name(int field) {

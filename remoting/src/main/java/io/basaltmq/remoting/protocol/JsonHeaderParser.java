@@ -13,6 +13,7 @@ import java.util.HexFormat;
 final class JsonHeaderParser {
   private static final byte[] CODE = "code".getBytes(US_ASCII);
   private static final byte[] VERSION = "version".getBytes(US_ASCII);
+  private static final byte[] LANGUAGE = "language".getBytes(US_ASCII);
   private static final byte[] OPAQUE = "opaque".getBytes(US_ASCII);
   private static final byte[] FLAG = "flag".getBytes(US_ASCII);
   private static final byte[] REMARK = "remark".getBytes(US_ASCII);
@@ -48,6 +49,8 @@ final class JsonHeaderParser {
         header.flag = integer();
       } else if (tokenIs(VERSION)) {
         header.version = integer();
+      } else if (tokenIs(LANGUAGE)) {
+        language();
       } else if (tokenIs(REMARK)) {
         remark();
       } else {
@@ -64,6 +67,13 @@ final class JsonHeaderParser {
       if (value()) {
         header.addField(nameAt, nameEnd, tokenAt, tokenEnd);
       }
+    }
+  }
+
+  private void language() {
+    if (value()) {
+      header.languageAt = tokenAt;
+      header.languageEnd = tokenEnd;
     }
   }
 

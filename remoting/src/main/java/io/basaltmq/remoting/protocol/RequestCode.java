@@ -8,8 +8,11 @@ public final class RequestCode {
   public static final int QUERY_CONSUMER_OFFSET = 14;
   public static final int UPDATE_CONSUMER_OFFSET = 15;
   public static final int PUT_TOPIC = 17;
+  public static final int PUT_TOPICS = 18;
+  public static final int ALL_TOPIC_CONFIGS = 21;
   public static final int UPDATE_BROKER_CONFIG = 25;
   public static final int GET_BROKER_CONFIG = 26;
+  public static final int RUNTIME_STATS = 28;
   public static final int OFFSET_BY_TIME = 29;
   public static final int MAX_OFFSET = 30;
   public static final int MIN_OFFSET = 31;
@@ -26,15 +29,49 @@ public final class RequestCode {
   public static final int UNLOCK_QUEUES = 42;
   public static final int CHECK_FILTER = 46;
   public static final int PUT_GROUP = 200;
+  public static final int ALL_GROUP_CONFIGS = 201;
   public static final int TOPIC_STATS = 202;
+  public static final int CONSUMER_CONNECTIONS = 203;
+  public static final int PRODUCER_CONNECTIONS = 204;
+  public static final int DELETE_GROUP = 207;
   public static final int CONSUME_STATS = 208;
   public static final int DELETE_TOPIC = 215;
+  public static final int RESET_CLIENT_OFFSETS = 220;
+  public static final int REPORT_CLIENT_OFFSETS = 221;
+  public static final int RESET_OFFSETS = 222;
+  public static final int CLIENT_OFFSETS = 223;
+  public static final int PUT_GROUPS = 225;
+  public static final int GROUPS_OF_TOPIC = 300;
+  public static final int CONSUME_TIME_SPAN = 303;
+  public static final int BROKER_SYSTEM_TOPICS = 305;
+  public static final int CLEAN_EXPIRED_QUEUES = 306;
+  public static final int CONSUMER_RUNNING_INFO = 307;
+  public static final int CORRECTION_OFFSETS = 308;
+  public static final int CONSUME_DIRECTLY = 309;
   public static final int SEND_COMPACT = 310;
+  public static final int CLONE_OFFSETS = 314;
+  public static final int RATE_STATS = 315;
+  public static final int CLEAN_UNUSED_TOPICS = 316;
+  public static final int ALL_CONSUME_STATS = 317;
   public static final int SEND_BATCH = 320;
+  public static final int QUEUE_ENTRIES = 321;
   public static final int RESUME_TRANSACTION = 323;
+  public static final int SEND_REPLY = 324;
+  public static final int SEND_REPLY_COMPACT = 325;
+  public static final int DELIVER_REPLY = 326;
+  public static final int ALL_PRODUCERS = 328;
+  public static final int DELETE_EXPIRED_SEGMENTS = 329;
+  public static final int TOPICS_OF_GROUP = 343;
+  public static final int SUBSCRIPTION_OF_GROUP = 345;
   public static final int GET_TOPIC = 351;
+  public static final int GET_GROUP = 352;
+  public static final int FORBID_READING = 353;
+  public static final int CHECK_QUEUE_INDEX = 354;
+  public static final int EXPORT_METADATA = 355;
   public static final int LITE_PULL = 361;
   public static final int RECALL = 370;
+  public static final int SET_REQUEST_MODE = 401;
+  public static final int REPLICATION_STATUS = 907;
   public static final int SWITCH_TIMER_ENGINE = 5001;
 
   // Our own, far from RocketMQ's and small enough for a binary header.
@@ -46,6 +83,12 @@ public final class RequestCode {
   public static final int ROLL_BACK_TRANSACTION = 20013;
   public static final int CHECK_TRANSACTION_NOW = 20014;
   public static final int BROKER_STATUS = 20021;
+  public static final int LIST_TOPICS = 20022;
+  public static final int LIST_GROUPS = 20023;
+  public static final int SHOW_GROUP = 20024;
+  public static final int BACKUP_STATE = 20031;
+  public static final int BACKUP_READ_LOG = 20032;
+  public static final int BACKUP_READ_METADATA = 20033;
 
   // Served by the name server.
   public static final int PUT_KV = 100;

@@ -20,6 +20,8 @@ public final class ResponseCode {
   public static final int SUBSCRIPTION_NOT_LATEST = 25;
   public static final int GROUP_NOT_EXIST = 26;
   public static final int INVALID_PARAMETER = 29;
+  public static final int CONSUMER_NOT_ONLINE = 206;
+  public static final int CONSUME_TIMEOUT = 207;
   public static final int ILLEGAL_OPERATION = 604;
 
   private ResponseCode() {}

@@ -51,4 +51,16 @@ public record TopicConfig(
         order,
         attributes);
   }
+
+  public TopicConfig withAttributes(Map<String, String> changed) {
+    return new TopicConfig(
+        topicName,
+        readQueueNums,
+        writeQueueNums,
+        perm,
+        topicFilterType,
+        topicSysFlag,
+        order,
+        changed);
+  }
 }

@@ -34,6 +34,10 @@ final class Budget {
     return used.get() >= bytesMax;
   }
 
+  double usedShare() {
+    return (double) used.get() / bytesMax;
+  }
+
   long used() {
     return used.get();
   }

@@ -5,6 +5,7 @@ import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.StallWatch.Holding;
 import io.netty.buffer.ByteBuf;
@@ -39,6 +40,8 @@ public final class Connection implements Executor {
   /** Bounds what is on its way to the event loop, which the channel's writability does not see. */
   private static final int OFFERED_BYTES_MAX = 1 << 20;
 
+  private static final int REPLY_BODY_BYTES_MAX = Frame.BYTES_MAX - (8 << 10);
+
   /** One for each event loop, so that an idle connection holds none. */
   private static final ThreadLocal<Map<HeaderCodec, FrameWriter>> WRITERS =
       ThreadLocal.withInitial(HashMap::new);
@@ -48,6 +51,7 @@ public final class Connection implements Executor {
   private final InetSocketAddress peer;
   private final FrameWriter frames;
   private final Budgets budgets;
+  private final ReplyListener replies;
   private final Outflow outflow;
   private final Intake intake;
   private final Map<Integer, CompletableFuture<Command>> calls = new HashMap<>();
@@ -61,6 +65,7 @@ public final class Connection implements Executor {
     this.peer = peer;
     this.frames = WRITERS.get().computeIfAbsent(codec, FrameWriter::new);
     this.budgets = budgets;
+    this.replies = routes.replies();
     var watch = new StallWatch(this, this::holding);
     this.outflow = new Outflow(channel, budgets.replies(), this, watch, this::resume);
     this.intake = new Intake(channel, this, routes, outflow, watch);
@@ -166,16 +171,31 @@ public final class Connection implements Executor {
 
   /** A large response that finds the server's memory for replies spent becomes "busy". */
   public void reply(Caller caller, Command response) {
+    Command sent = caller.oneWay() ? response : sendable(response);
     if (!caller.oneWay()) {
-      Command sent =
-          hasRoomFor(response.body().length)
-              ? response
-              : Command.of(
-                  ResponseCode.SYSTEM_BUSY,
-                  "the server is busy: unread replies have taken its memory for large ones");
       frames().beginResponse(sent.code(), caller.opaque(), sent.remark());
       send(sent);
     }
+    noteReply(caller, sent.code(), false);
+  }
+
+  private Command sendable(Command response) {
+    int bytes = response.body().length;
+    if (bytes > REPLY_BODY_BYTES_MAX) {
+      return Command.of(
+          ResponseCode.SYSTEM_ERROR,
+          "the reply would take %d bytes, more than a frame holds: ask for less".formatted(bytes));
+    }
+    return hasRoomFor(bytes)
+        ? response
+        : Command.of(
+            ResponseCode.SYSTEM_BUSY,
+            "the server is busy: unread replies have taken its memory for large ones");
+  }
+
+  /** For a handler that writes its reply with {@link #frames}. */
+  public void noteReply(Caller caller, int responseCode, boolean held) {
+    replies.replied(caller, responseCode, held);
   }
 
   /** Answers with a {@link Refusal}'s code and text, or reports any other failure as ours. */

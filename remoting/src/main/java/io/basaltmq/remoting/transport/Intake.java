@@ -134,6 +134,7 @@ final class Intake extends ChannelInboundHandlerAdapter {
       return;
     }
     dispatching = true;
+    frame.takenAt(System.nanoTime());
     boolean starved = false;
     try {
       while (!broken && !finishing && hasRoom()) {

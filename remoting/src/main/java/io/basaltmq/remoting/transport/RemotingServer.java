@@ -28,6 +28,7 @@ public final class RemotingServer implements AutoCloseable {
   private static final Duration FINISH_TIMEOUT = Duration.ofSeconds(3);
 
   private final ServerBootstrap bootstrap;
+  private final Budgets budgets;
   private final List<Channel> listeners = new CopyOnWriteArrayList<>();
   private final Map<Channel, Connection> connections = new ConcurrentHashMap<>();
 
@@ -38,6 +39,7 @@ public final class RemotingServer implements AutoCloseable {
 
   RemotingServer(
       EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit, Budgets budgets) {
+    this.budgets = budgets;
     bootstrap =
         loops
             .serverBootstrap()
@@ -77,6 +79,23 @@ public final class RemotingServer implements AutoCloseable {
     }
     listeners.add(bound.channel());
     return (InetSocketAddress) bound.channel().localAddress();
+  }
+
+  public int connectionCount() {
+    return connections.size();
+  }
+
+  /**
+   * The share, from 0 to about 1, that is in use of the memory for requests that are not served
+   * yet.
+   */
+  public double requestMemoryUse() {
+    return budgets.requests().usedShare();
+  }
+
+  /** The same, for replies that have not been read. */
+  public double replyMemoryUse() {
+    return budgets.replies().usedShare();
   }
 
   /**

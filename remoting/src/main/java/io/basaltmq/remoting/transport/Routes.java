@@ -43,6 +43,16 @@ public final class Routes {
   private final Map<Integer, Function<Connection, FrameHandler>> factories = new HashMap<>();
   private final Map<Integer, Integer> bodyBytesMax = new HashMap<>();
   private final Map<Integer, Integer> reservedReplyBytes = new HashMap<>();
+  private ReplyListener replies = ReplyListener.NONE;
+
+  /** Set it before the server listens. */
+  public void tellReplies(ReplyListener listener) {
+    replies = listener;
+  }
+
+  ReplyListener replies() {
+    return replies;
+  }
 
   /**
    * Sets the largest body of these requests, in place of 64 KiB. A request that is served {@link

@@ -1,5 +1,7 @@
 package io.basaltmq.store.file;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableList;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -8,9 +10,11 @@ import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.lifecycle.Worker;
 import io.basaltmq.common.lifecycle.WorkerThread;
 import io.basaltmq.common.message.Host;
+import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.log.DamagedLogException;
 import io.basaltmq.store.file.log.LogHistory;
+import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.retention.DiskUse;
@@ -26,8 +30,10 @@ import io.basaltmq.store.file.write.MarkerWriter;
 import io.basaltmq.store.file.write.SyncWaiters;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /** The log with its writer, flusher, applier and retention, recovered and ready to run. */
 public final class MessageStore implements AutoCloseable {
@@ -144,6 +150,25 @@ public final class MessageStore implements AutoCloseable {
     return retention;
   }
 
+  /** The listener is told how many nanoseconds each sync of the log took. */
+  public void onSync(LongConsumer listener) {
+    flusher.onSync(listener);
+  }
+
+  /** When the oldest record that is left was stored. */
+  public OptionalLong oldestStoredAt() {
+    try (LogReader reader = log.reader()) {
+      MessageRecord first = reader.probe(log.start());
+      return first == null ? OptionalLong.empty() : OptionalLong.of(first.storedAtMillis());
+    }
+  }
+
+  /** Has the segments that have expired deleted soon, whatever the hour. */
+  public void deleteExpired() {
+    retention.expireAtAnyHour();
+    retentionSignal.raise();
+  }
+
   /** The address that records name as their broker's. */
   public Host host() {
     return host;
@@ -155,6 +180,11 @@ public final class MessageStore implements AutoCloseable {
     var unused = ring.sync();
     applierSignal.raise();
     return applied;
+  }
+
+  /** The same, but gives up after a second: a report is most wanted when the views are stuck. */
+  public CompletableFuture<?> catchUpViewsBriefly() {
+    return catchUpViews().copy().completeOnTimeout(null, 1, SECONDS);
   }
 
   /** Has every worker look again at its settings, and at what the views are asked to do. */

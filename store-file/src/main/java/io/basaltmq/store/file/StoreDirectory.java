@@ -105,6 +105,11 @@ public final class StoreDirectory implements AutoCloseable {
     return root.resolve("config/basalt-metadata");
   }
 
+  /** Where an operator's exports of the metadata go. */
+  public Path exports() {
+    return root.resolve("config/basalt-export");
+  }
+
   /** What can be rebuilt from the log. */
   public Path indexes() {
     return root.resolve("basalt-index");

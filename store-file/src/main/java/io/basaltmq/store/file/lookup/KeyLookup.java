@@ -23,6 +23,10 @@ public final class KeyLookup {
     this.index = index;
   }
 
+  public KeyIndex index() {
+    return index;
+  }
+
   /** The newest matches as whole records, back to back and oldest first. */
   public byte[] find(KeyQuery query) throws IOException {
     byte[] key = query.key().getBytes(UTF_8);

@@ -9,6 +9,7 @@ import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.queue.TopicQueues;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** Relates log offsets, queue offsets and store times. */
 public final class OffsetLookup {
@@ -41,6 +42,13 @@ public final class OffsetLookup {
     try (LogReader reader = log.reader()) {
       MessageRecord record = reader.probe(logOffsetOf(queue, offset));
       return record == null ? OptionalLong.empty() : OptionalLong.of(record.storedAtMillis());
+    }
+  }
+
+  /** Reads something of a message's record, which is not checked, if the queue holds it. */
+  public <T> Optional<T> peek(LiveQueue queue, long offset, Function<MessageRecord, T> read) {
+    try (LogReader reader = log.reader()) {
+      return Optional.ofNullable(reader.probe(logOffsetOf(queue, offset))).map(read);
     }
   }
 

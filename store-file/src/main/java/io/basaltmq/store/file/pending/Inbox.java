@@ -39,6 +39,11 @@ public final class Inbox<T> {
     return first;
   }
 
+  /** It counts them one by one. */
+  public int size() {
+    return requests.size();
+  }
+
   public @Nullable T poll() {
     return requests.poll();
   }

@@ -58,6 +58,13 @@ public abstract class PendingView<K extends Comparable<K>, R, E extends RowEngin
     engines.scan(from, to, visitor);
   }
 
+  /** An owner may begin only from a view that has all of the log. */
+  public final void checkIsAt(long logEnd) throws IOException {
+    if (checkpoint != logEnd) {
+      throw new IOException(name + " have not caught up with the commit log");
+    }
+  }
+
   /** The log offset from which the view was built. It has seen every record since. */
   protected final long origin() {
     return origin;

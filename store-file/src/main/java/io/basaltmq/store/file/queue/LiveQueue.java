@@ -102,6 +102,13 @@ public final class LiveQueue {
     }
   }
 
+  /** Runs the waiters now, though nothing has arrived, so that they look again. */
+  public void wake() {
+    List<Runnable> woken = new ArrayList<>();
+    takeWaiters(woken);
+    woken.forEach(Runnable::run);
+  }
+
   /** For the writer: gives out the next offsets, and returns the first. */
   public long assign(int count) {
     long first = assigned;

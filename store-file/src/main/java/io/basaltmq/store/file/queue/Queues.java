@@ -96,6 +96,13 @@ public final class Queues {
     return tailEntries.get() >= tailEntriesMax / 2;
   }
 
+  /**
+   * The share, from 0 to about 1, that is in use of the room for entries that wait for the index.
+   */
+  public double tailUse() {
+    return (double) tailEntries.get() / tailEntriesMax;
+  }
+
   public boolean isTailFull() {
     return tailEntries.get() >= tailEntriesMax;
   }

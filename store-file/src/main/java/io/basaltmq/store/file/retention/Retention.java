@@ -1,6 +1,7 @@
 package io.basaltmq.store.file.retention;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.Pace;
 import io.basaltmq.common.lifecycle.Worker;
@@ -9,6 +10,7 @@ import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.file.write.MarkerWriter;
 import java.io.IOException;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.slf4j.LoggerFactory;
 /** Decides which segments go, and deletes them once nothing is owed from them. */
 public final class Retention implements Worker {
   private static final Logger logger = LoggerFactory.getLogger(Retention.class);
+  private static final Duration INTERVAL_WHEN_ASKED = Duration.ofMillis(500);
 
   private final CommitLog log;
   private final Supplier<RetentionPolicy> policy;
@@ -35,6 +38,7 @@ public final class Retention implements Worker {
   private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
   private long proposed;
   private volatile long released;
+  private volatile boolean askedToExpire;
   private volatile @Nullable String diskProblem;
 
   /** {@code applied} says how far the views, from which carriers learn what is owed, have come. */
@@ -65,6 +69,11 @@ public final class Retention implements Worker {
     released = floor;
   }
 
+  /** Lifts the limit of the hours until all that has expired is gone. */
+  public void expireAtAnyHour() {
+    askedToExpire = true;
+  }
+
   /** Why sends should be refused, or null if the disk has room. */
   public @Nullable String diskProblem() {
     return diskProblem;
@@ -79,14 +88,21 @@ public final class Retention implements Worker {
       log.deleteBelow(floor);
       checkDisk();
     }
-    if (checks.isDue(now.checkInterval())) {
+    boolean asked = askedToExpire;
+    Duration interval =
+        asked ? Comparators.min(now.checkInterval(), INTERVAL_WHEN_ASKED) : now.checkInterval();
+    if (checks.isDue(interval)) {
       checks.restart();
       DiskUse use = checkDisk();
       if (round.isCompletedExceptionally() || (round.isDone() && proposed <= log.start())) {
-        propose(chooseFloor(now, use));
+        boolean failed = round.isCompletedExceptionally();
+        propose(chooseFloor(now, use, asked));
+        if (asked && (failed || proposed <= log.start())) {
+          askedToExpire = false;
+        }
       }
     }
-    return checks.millisUntilDue(now.checkInterval());
+    return checks.millisUntilDue(interval);
   }
 
   @CanIgnoreReturnValue
@@ -107,9 +123,10 @@ public final class Retention implements Worker {
     return use;
   }
 
-  private long chooseFloor(RetentionPolicy now, DiskUse use) {
+  private long chooseFloor(RetentionPolicy now, DiskUse use, boolean asked) {
     boolean expiring =
-        now.hours().contains(LocalTime.now(clock).getHour())
+        asked
+            || now.hours().contains(LocalTime.now(clock).getHour())
             || use.bytesAbove(Math.min(now.expireAbovePercent(), now.forceAbovePercent())) > 0;
     Instant expiredBy = clock.instant().minus(now.keptFor());
     long forcedBelow = now.mayForce() ? log.start() + use.bytesAbove(now.forceAbovePercent()) : 0;

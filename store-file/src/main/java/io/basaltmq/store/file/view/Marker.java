@@ -43,7 +43,8 @@ public record Marker(Kind kind, String subject, byte[] payload) {
     /** The same, for a transaction that can no longer be delivered. */
     TRANSACTION_DROPPED(10),
     /** Counts checks that were sent, and says what each of their transactions waits for now. */
-    TRANSACTIONS_CHECKED(11);
+    TRANSACTIONS_CHECKED(11),
+    GROUP_DELETED(12);
 
     private final int code;
 

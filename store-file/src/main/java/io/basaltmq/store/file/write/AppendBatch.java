@@ -49,6 +49,10 @@ public final class AppendBatch {
       return recordCount;
     }
 
+    public int bytes() {
+      return to - from;
+    }
+
     /** Of its first record, if it is in the log. */
     public long logOffset() {
       return logOffset;

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ public final class AppendRing {
   private final AtomicReference<@Nullable CompletableFuture<?>> room = new AtomicReference<>();
   private final Supplier<FlushPolicy> policy;
   private final Signal writer;
+  private final LongAdder waits = new LongAdder();
   private volatile boolean closed;
 
   public AppendRing(Supplier<FlushPolicy> policy, Signal writer) {
@@ -55,6 +57,7 @@ public final class AppendRing {
    * for the policy's busy timeout.
    */
   public CompletionStage<?> whenRoom() {
+    waits.increment();
     var fresh = new CompletableFuture<>();
     CompletableFuture<?> current = room.compareAndExchange(null, fresh);
     if (current == null) {
@@ -62,6 +65,21 @@ public final class AppendRing {
     }
     announceRoom();
     return current;
+  }
+
+  /** How often a sender has had to wait for room. */
+  public long waits() {
+    return waits.sum();
+  }
+
+  /** The share, from 0 to about 1, that is in use of the room for batches on their way. */
+  public double use() {
+    return (double) inFlightBytes.get() / IN_FLIGHT_BYTES_MAX;
+  }
+
+  /** The batches that the writer has not taken yet. */
+  public long backlog() {
+    return SLOTS - ring.remainingCapacity();
   }
 
   public void submit(AppendBatch batch) {

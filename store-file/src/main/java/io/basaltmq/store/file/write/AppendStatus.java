@@ -8,5 +8,9 @@ public enum AppendStatus {
   /** It is not in the log, because its topic was deleted first. */
   TOPIC_DELETED,
   /** It is not in the log; see {@link AppendBatch#failure}. */
-  FAILED
+  FAILED;
+
+  public boolean isInLog() {
+    return this != TOPIC_DELETED && this != FAILED;
+  }
 }

@@ -8,6 +8,7 @@ import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.queue.Queues;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,8 @@ public final class Flusher implements Worker {
   private final Supplier<FlushPolicy> policy;
   private final Pace flushes;
   private final Signal applier;
+  private final Ticker ticker;
+  private volatile LongConsumer syncListener = nanos -> {};
   private boolean spareFailed;
 
   public Flusher(
@@ -44,6 +47,12 @@ public final class Flusher implements Worker {
     this.policy = policy;
     this.flushes = new Pace(ticker);
     this.applier = applier;
+    this.ticker = ticker;
+  }
+
+  /** The listener is told how many nanoseconds each sync took. */
+  public void onSync(LongConsumer listener) {
+    syncListener = listener;
   }
 
   /** Whether the next sync should not wait for the interval. */
@@ -67,10 +76,12 @@ public final class Flusher implements Worker {
   public void flush() throws IOException {
     flushes.restart();
     long before = log.flushed();
+    long beganNanos = ticker.read();
     log.flush();
     waiters.releaseUpTo(log.flushed());
     if (log.flushed() > before) {
       applier.raise();
+      syncListener.accept(ticker.read() - beganNanos);
     }
   }
 

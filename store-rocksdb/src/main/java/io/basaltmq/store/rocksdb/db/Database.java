@@ -32,6 +32,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Statistics;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -60,6 +61,7 @@ public final class Database implements AutoCloseable {
   private final Map<String, Integer> familyIds;
   private final WriteOptions writeOptions;
   private final CloseStack natives;
+  private final @Nullable Statistics statistics;
   private final ReadWriteLock gate = new ReentrantReadWriteLock();
   private boolean closed;
 
@@ -68,7 +70,9 @@ public final class Database implements AutoCloseable {
       Durability durability,
       RocksDB db,
       Map<String, ColumnFamilyHandle> handles,
+      @Nullable Statistics statistics,
       CloseStack natives) {
+    this.statistics = statistics;
     this.directory = directory;
     this.durability = durability;
     this.db = db;
@@ -95,6 +99,10 @@ public final class Database implements AutoCloseable {
               .setCreateIfMissing(true)
               .setAtomicFlush(durability == Durability.REPLAYED)
               .setMaxTotalWalSize(32 << 20);
+      Statistics statistics = runtime.keepsCounts() ? opened.push(new Statistics()) : null;
+      if (statistics != null) {
+        options.setStatistics(statistics);
+      }
       ColumnFamilyOptions familyOptions = opened.push(runtime.familyOptions());
       List<ColumnFamilyDescriptor> descriptors =
           families.stream()
@@ -108,7 +116,10 @@ public final class Database implements AutoCloseable {
       for (int i = 0; i < families.size(); i++) {
         handles.put(families.get(i).name(), opened.push(inOrder.get(i)));
       }
-      return new Database(directory, durability, db, handles, opened.release());
+      CloseStack natives = opened.release();
+      var database = new Database(directory, durability, db, handles, statistics, natives);
+      natives.push(runtime.enlist(database));
+      return database;
     } catch (RocksDBException e) {
       throw failure(directory, e);
     }
@@ -199,6 +210,20 @@ public final class Database implements AutoCloseable {
           }
           return true;
         });
+  }
+
+  DatabaseUse use() throws IOException {
+    return call(
+        () ->
+            new DatabaseUse(
+                directory,
+                db.getAggregatedLongProperty("rocksdb.size-all-mem-tables"),
+                db.getAggregatedLongProperty("rocksdb.live-sst-files-size"),
+                db.getAggregatedLongProperty("rocksdb.estimate-pending-compaction-bytes"),
+                db.getLongProperty("rocksdb.is-write-stopped")
+                        + db.getLongProperty("rocksdb.actual-delayed-write-rate")
+                    > 0,
+                DatabaseUse.Counts.of(statistics)));
   }
 
   /** After a write that finds the disk full, RocksDB takes no other until it is opened again. */

@@ -4,7 +4,10 @@ import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
@@ -28,6 +31,8 @@ public final class RocksRuntime implements AutoCloseable {
 
   private final LRUCache cache;
   private final WriteBufferManager memtables;
+  private final Set<Database> open = ConcurrentHashMap.newKeySet();
+  private volatile boolean keepsCounts;
 
   private RocksRuntime(long memoryBytes) {
     cache = new LRUCache(memoryBytes, 2);
@@ -53,6 +58,39 @@ public final class RocksRuntime implements AutoCloseable {
       throw new StartupException("RocksDB's native library does not load: " + e.getMessage(), e);
     }
     return new RocksRuntime(memoryBytes);
+  }
+
+  /** Has the databases that open from now on count what they do, which costs a little. */
+  public void keepCounts() {
+    keepsCounts = true;
+  }
+
+  boolean keepsCounts() {
+    return keepsCounts;
+  }
+
+  /** Notes an open database, until the result is closed. */
+  AutoCloseable enlist(Database database) {
+    open.add(database);
+    return () -> open.remove(database);
+  }
+
+  /** Of each database that is open. For any thread. */
+  public List<DatabaseUse> databases() {
+    List<DatabaseUse> uses = new ArrayList<>();
+    for (Database database : open) {
+      try {
+        uses.add(database.use());
+      } catch (IOException closed) {
+        log.debug("A database is left out: {}", closed.getMessage());
+      }
+    }
+    return uses;
+  }
+
+  /** The memory in the cache, to which the write buffers are charged too. For any thread. */
+  public synchronized long memoryBytes() {
+    return cache.isOwningHandle() ? cache.getUsage() : 0;
   }
 
   DBOptions databaseOptions() {
@@ -95,7 +133,7 @@ public final class RocksRuntime implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     memtables.close();
     cache.close();
   }

@@ -95,6 +95,7 @@ public final class MetadataStore implements View, AutoCloseable {
       case TOPIC_UPDATED -> putTopic(marker, bornAt(marker.subject()));
       case TOPIC_DELETED -> changes.delete(TOPICS, marker.subject());
       case GROUP_PUT -> changes.put(GROUPS, marker.subject(), marker.payload());
+      case GROUP_DELETED -> changes.delete(GROUPS, marker.subject());
       default -> {}
     }
   }

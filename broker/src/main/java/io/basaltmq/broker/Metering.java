@@ -1,0 +1,90 @@
+package io.basaltmq.broker;
+
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.MetricKeys;
+import io.basaltmq.broker.metrics.ConnectionMetrics;
+import io.basaltmq.broker.metrics.Instruments;
+import io.basaltmq.broker.metrics.JvmMetrics;
+import io.basaltmq.broker.metrics.LagMetrics;
+import io.basaltmq.broker.metrics.LoadMetrics;
+import io.basaltmq.broker.metrics.RequestMetrics;
+import io.basaltmq.broker.metrics.RocksMetrics;
+import io.basaltmq.broker.metrics.StoreMetrics;
+import io.basaltmq.broker.metrics.Telemetry;
+import io.basaltmq.broker.metrics.TimerMetrics;
+import io.basaltmq.broker.metrics.TrafficMetrics;
+import io.basaltmq.broker.metrics.TransactionMetrics;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.remoting.transport.RemotingServer;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.retention.DiskUse;
+import java.io.IOException;
+import java.util.Map;
+
+/** Wires the families of metrics that are turned on to the parts that they describe. */
+final class Metering {
+  private Metering() {}
+
+  /** Call it before the server listens. What must be closed goes on the stack. */
+  static void wire(
+      Config config,
+      Core core,
+      Shared shared,
+      Routes routes,
+      RemotingServer server,
+      CloseStack opened)
+      throws IOException {
+    Instruments instruments = opened.push(Telemetry.start(config)).instruments();
+    shared
+        .activity()
+        .tell(
+            new TrafficMetrics(
+                instruments,
+                core.topics(),
+                config.get(MetricKeys.OF_REQUESTS),
+                config.get(MetricKeys.OF_LAG)));
+    if (config.get(MetricKeys.OF_REMOTING)) {
+      routes.tellReplies(new RequestMetrics(instruments));
+    }
+    if (config.get(MetricKeys.OF_LAG)) {
+      LagMetrics.declare(instruments, shared.reportSources(config, core));
+    }
+    if (config.get(MetricKeys.OF_CONNECTIONS)) {
+      ConnectionMetrics.declare(instruments, shared.clients());
+    }
+    if (config.get(MetricKeys.OF_TRANSACTIONS)) {
+      TransactionMetrics.declare(instruments, core.transactions(), core.topics());
+    }
+    if (config.get(MetricKeys.OF_STORE)) {
+      Storage storage = core.storage();
+      StoreMetrics.declareLog(
+          instruments,
+          core.store(),
+          () -> DiskUse.of(storage.directory().commitLog()),
+          shared.clock());
+      StoreMetrics.declareViews(
+          instruments, core.store().log(), storage.views(), core.status()::get);
+      new RocksMetrics(instruments, storage.rocks(), storage.directory().indexes()).declare();
+      TimerMetrics.declare(instruments, core.timers(), core.topics(), shared.clock());
+    }
+    if (config.get(MetricKeys.OF_BROKER)) {
+      LoadMetrics.declareMetadata(
+          instruments, core.topics(), core.groups(), config.live(BrokerKeys.PERMISSION));
+      LoadMetrics.declarePressure(
+          instruments,
+          core.store(),
+          server,
+          Map.of(
+              "send",
+              core.store().ring()::backlog,
+              "transaction",
+              core.transactions()::waitingOrders,
+              "query_message",
+              shared.disk()::backlog,
+              "admin",
+              shared.admin()::backlog));
+      JvmMetrics.declare(instruments);
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package io.basaltmq.broker.admin;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import io.basaltmq.broker.client.Client;
+import io.basaltmq.broker.client.Consumers;
+import io.basaltmq.broker.client.Member;
+import io.basaltmq.common.message.Host;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.MessageQueue;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.lookup.OffsetLookup;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes an operator's question on to a consumer, and the answer back. No thread waits for it. */
+public final class ConsumerCalls {
+  private record OfClient(String consumerGroup, String clientId) {}
+
+  private record Direct(String consumerGroup, String clientId, String msgId) {}
+
+  private record OfOffsets(String topic, String group, @Nullable String clientAddr) {}
+
+  private record ClientOffsets(Map<MessageQueue, Long> messageQueueTable) {}
+
+  private record GroupOffsets(Map<String, Map<MessageQueue, Long>> consumerTable) {}
+
+  private static final Logger log = LoggerFactory.getLogger(ConsumerCalls.class);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  /** Below an operator's own timeout, so that one silent member does not hide the others. */
+  private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(3);
+
+  private final Consumers consumers;
+  private final OffsetLookup lookup;
+  private final String brokerName;
+
+  public ConsumerCalls(Consumers consumers, OffsetLookup lookup, String brokerName) {
+    this.consumers = consumers;
+    this.lookup = lookup;
+    this.brokerName = brokerName;
+  }
+
+  public void addTo(Routes routes, Executor disk) {
+    routes.onDeferred(
+        RequestCode.CONSUMER_RUNNING_INFO,
+        disk,
+        (request, peer) -> {
+          OfClient header = request.header(OfClient.class);
+          return relay(
+              header.consumerGroup,
+              header.clientId,
+              Command.of(request.code()).withHeader(request.fields()));
+        });
+    routes.onDeferred(
+        RequestCode.CONSUME_DIRECTLY, disk, (request, peer) -> consumeDirectly(request));
+    routes.onDeferred(
+        RequestCode.CLIENT_OFFSETS,
+        disk,
+        (request, peer) -> offsets(request.header(OfOffsets.class), disk));
+  }
+
+  private CompletableFuture<Command> consumeDirectly(Command request) {
+    Direct header = request.header(Direct.class);
+    long logOffset =
+        Host.logOffsetIn(header.msgId)
+            .orElseThrow(() -> Refusal.invalid("\"%s\" is not an offset message id", header.msgId));
+    byte[] record =
+        lookup
+            .messageAt(logOffset)
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        ResponseCode.SYSTEM_ERROR,
+                        "no message begins at commit log offset %d",
+                        logOffset));
+    Map<String, String> fields = new HashMap<>(request.fields());
+    fields.put("brokerName", brokerName);
+    return relay(
+        header.consumerGroup,
+        header.clientId,
+        Command.of(request.code()).withHeader(fields).withBody(record));
+  }
+
+  private CompletableFuture<Command> relay(String group, String clientId, Command question) {
+    Client client =
+        clientsOf(group)
+            .filter(each -> each.id().equals(clientId))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        ResponseCode.SYSTEM_ERROR,
+                        "The Consumer <%s> <%s> not online",
+                        group,
+                        clientId));
+    return client
+        .connection()
+        .call(question, TIMEOUT)
+        .handle(
+            (answer, failure) ->
+                failure == null
+                    ? Command.of(answer.code(), answer.remark()).withBody(answer.body())
+                    : Command.of(
+                        Throwables.getRootCause(failure) instanceof TimeoutException
+                            ? ResponseCode.CONSUME_TIMEOUT
+                            : ResponseCode.SYSTEM_ERROR,
+                        "the consumer <%s> <%s> did not answer".formatted(group, clientId)));
+  }
+
+  private CompletableFuture<Command> offsets(OfOffsets header, Executor parsing) {
+    List<Client> asked =
+        clientsOf(header.group)
+            .filter(
+                client ->
+                    Strings.isNullOrEmpty(header.clientAddr)
+                        || client.id().equals(header.clientAddr))
+            .toList();
+    if (asked.isEmpty()) {
+      throw new Refusal(
+          ResponseCode.SYSTEM_ERROR,
+          "no such consumer is online in the consumer group [%s]",
+          header.group);
+    }
+    Command question =
+        Command.of(RequestCode.REPORT_CLIENT_OFFSETS)
+            .withHeader(new OfOffsets(header.topic, header.group, null));
+    Map<String, Map<MessageQueue, Long>> byClient = new ConcurrentHashMap<>();
+    return CompletableFuture.allOf(
+            asked.stream()
+                .map(
+                    client ->
+                        client
+                            .connection()
+                            .call(question, REPORT_TIMEOUT)
+                            .thenAcceptAsync(
+                                answer ->
+                                    byClient.put(
+                                        client.id(),
+                                        answer.jsonBody(ClientOffsets.class).messageQueueTable),
+                                parsing)
+                            .exceptionally(
+                                failure -> {
+                                  log.warn(
+                                      "The consumer at {} did not report its offsets: {}",
+                                      client.address(),
+                                      failure.toString());
+                                  return null;
+                                }))
+                .toArray(CompletableFuture<?>[]::new))
+        .thenApply(all -> Command.success().withJsonBody(new GroupOffsets(byClient)));
+  }
+
+  private Stream<Client> clientsOf(String group) {
+    return consumers.members(group).stream().map(Member::client);
+  }
+}

@@ -1,0 +1,146 @@
+package io.basaltmq.broker.admin;
+
+import io.basaltmq.broker.metadata.AutoCreation;
+import io.basaltmq.broker.metadata.ConsumerOffsets;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.stats.Activity;
+import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.WireJson;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.queue.TopicQueues;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Reads, creates, changes and deletes consumer groups. */
+public final class GroupRequests {
+  private record PutGroups(List<Map<String, Object>> groupConfigList) {}
+
+  private record OfGroup(String group) {}
+
+  private record Delete(String groupName, boolean cleanOffset) {}
+
+  /** Without {@code readable}, a request only asks. */
+  private record Reading(String group, String topic, @Nullable Boolean readable) {}
+
+  private record RequestMode(String consumerGroup, String topic, Mode mode) {}
+
+  private enum Mode {
+    PULL,
+    POP
+  }
+
+  private static final int GROUP_BYTES_MAX = 16 << 10;
+  private static final int LIST_BYTES_MAX = 2 << 20;
+
+  private final Groups groups;
+  private final Topics topics;
+  private final ConsumerOffsets offsets;
+  private final Activity activity;
+
+  public GroupRequests(Groups groups, Topics topics, ConsumerOffsets offsets, Activity activity) {
+    this.groups = groups;
+    this.topics = topics;
+    this.offsets = offsets;
+    this.activity = activity;
+  }
+
+  public void addTo(Routes routes, AutoCreation creation, Executor admin) {
+    Timed.Listener timing = (nanos, succeeded) -> activity.listener().groupsPut(nanos, succeeded);
+    routes.limitBody(GROUP_BYTES_MAX, RequestCode.PUT_GROUP);
+    routes.limitBody(LIST_BYTES_MAX, RequestCode.PUT_GROUPS);
+    routes.onBlocking(
+        RequestCode.PUT_GROUP,
+        admin,
+        Timed.handler(activity, timing, (request, peer) -> put(List.of(request.body()))));
+    routes.onBlocking(
+        RequestCode.PUT_GROUPS,
+        admin,
+        Timed.handler(
+            activity,
+            timing,
+            (request, peer) ->
+                put(
+                    request.jsonBody(PutGroups.class).groupConfigList.stream()
+                        .map(WireJson::writeStandard)
+                        .toList())));
+    routes.onBlocking(
+        RequestCode.GET_GROUP,
+        admin,
+        (request, peer) -> get(request.header(OfGroup.class).group, creation));
+    routes.onBlocking(
+        RequestCode.DELETE_GROUP, admin, (request, peer) -> delete(request.header(Delete.class)));
+    routes.onBlocking(
+        RequestCode.FORBID_READING,
+        admin,
+        (request, peer) -> setReadable(request.header(Reading.class)));
+    routes.on(
+        RequestCode.SET_REQUEST_MODE,
+        (request, peer) -> setMode(request.jsonBody(RequestMode.class)));
+  }
+
+  /** RocketMQ's proxy asks for a group before its first use, and counts on that to create it. */
+  private Command get(String name, AutoCreation creation) {
+    if (groups.find(name) == null) {
+      creation.group(name).join();
+    }
+    return Command.success().withJsonBody(groups.require(name));
+  }
+
+  private Command put(List<byte[]> settings) {
+    if (settings.isEmpty()) {
+      throw Refusal.invalid("the list names no group");
+    }
+    groups.put(settings.stream().map(GroupRequests::checked).toList());
+    return Command.success();
+  }
+
+  private static GroupConfig checked(byte[] json) {
+    Ranges.check("the size of a group's settings", json.length, 0, GROUP_BYTES_MAX);
+    GroupConfig config = GroupConfig.read(json);
+    Optional<String> problem = Names.groupProblem(config.groupName());
+    if (problem.isPresent()) {
+      throw Refusal.invalid("%s", problem.get());
+    }
+    Ranges.check("retryQueueNums", config.retryQueueNums(), 0, TopicQueues.QUEUES_MAX);
+    if (!config.attributes().isEmpty()) {
+      throw Refusal.unsupported("group attributes " + config.attributes().keySet());
+    }
+    return config;
+  }
+
+  private Command delete(Delete header) throws IOException {
+    groups.delete(header.groupName);
+    if (header.cleanOffset) {
+      offsets.forget(header.groupName);
+    }
+    return Command.success();
+  }
+
+  private Command setReadable(Reading header) {
+    Topics.checkIsLegal(header.topic);
+    if (header.readable != null) {
+      groups.setReadable(header.group, header.topic, header.readable);
+    }
+    boolean readable = !groups.rulesOf(header.group).unreadableTopics().contains(header.topic);
+    return Command.success().withJsonBody(new Reading(header.group, header.topic, readable));
+  }
+
+  /** Every group pulls, so asking for that leaves nothing to store. */
+  private Command setMode(RequestMode wanted) {
+    topics.require(wanted.topic);
+    groups.require(wanted.consumerGroup);
+    if (wanted.mode != Mode.PULL) {
+      throw Refusal.unsupported("pop consumption");
+    }
+    return Command.success();
+  }
+}

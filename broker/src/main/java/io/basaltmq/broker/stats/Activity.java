@@ -1,0 +1,93 @@
+package io.basaltmq.broker.stats;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.Maps;
+import io.basaltmq.broker.metadata.Flow;
+import io.basaltmq.broker.metadata.Progress;
+import io.basaltmq.broker.metadata.Topic;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Counts what clients do. For any thread. */
+public final class Activity {
+  /** The sums that are kept since the start. */
+  public enum Count {
+    MESSAGES_IN,
+    BYTES_IN,
+    FAILED_SENDS,
+    MESSAGES_OUT,
+    BYTES_OUT,
+    PULLS_FOUND,
+    PULLS_MISSED
+  }
+
+  private final Map<Count, LongAdder> sums =
+      Maps.immutableEnumMap(Maps.toMap(List.of(Count.values()), count -> new LongAdder()));
+  private final Flow sends = new Flow();
+  private final Flow pulls = new Flow();
+  private final Ticker ticker;
+  private volatile ActivityListener listener = ActivityListener.NONE;
+
+  public Activity(Ticker ticker) {
+    this.ticker = ticker;
+  }
+
+  public void tell(ActivityListener events) {
+    listener = events;
+  }
+
+  /** For the events that only the listener counts. */
+  public ActivityListener listener() {
+    return listener;
+  }
+
+  /** The time by which flows are kept. */
+  public long nowNanos() {
+    return ticker.read();
+  }
+
+  public void sent(Topic topic, MessageKind kind, int messages, int bytes, long nowNanos) {
+    add(Count.MESSAGES_IN, messages);
+    add(Count.BYTES_IN, bytes);
+    sends.add(nowNanos, messages, bytes);
+    topic.sends().add(nowNanos, messages, bytes);
+    listener.sent(topic, kind, messages, bytes);
+  }
+
+  public void sendFailed() {
+    add(Count.FAILED_SENDS, 1);
+  }
+
+  public void pulled(Topic topic, String group, Progress progress, int messages, int bytes) {
+    add(messages == 0 ? Count.PULLS_MISSED : Count.PULLS_FOUND, 1);
+    if (messages > 0) {
+      long now = nowNanos();
+      add(Count.MESSAGES_OUT, messages);
+      add(Count.BYTES_OUT, bytes);
+      pulls.add(now, messages, bytes);
+      progress.pulls().add(now, messages, bytes);
+      listener.pulled(topic, group, messages, bytes);
+    }
+  }
+
+  public long sum(Count count) {
+    return requireNonNull(sums.get(count)).sum();
+  }
+
+  /** Of all topics together. */
+  public Flow sends() {
+    return sends;
+  }
+
+  /** Of all groups together. */
+  public Flow pulls() {
+    return pulls;
+  }
+
+  private void add(Count count, long amount) {
+    requireNonNull(sums.get(count)).add(amount);
+  }
+}
