@@ -54,12 +54,19 @@ public final class Clients {
   /** Its heartbeats are frequent, since only they make it a target for checks. */
   public TransactionMQProducer transactionProducer(String group, TransactionListener listener)
       throws MQClientException {
+    return transactionProducer(group, listener, producer -> {});
+  }
+
+  public TransactionMQProducer transactionProducer(
+      String group, TransactionListener listener, Setup<TransactionMQProducer> setup)
+      throws MQClientException {
     var producer = new TransactionMQProducer(group);
     configure(producer);
     producer.setSendMsgTimeout(Patience.LIMIT_MILLIS);
     producer.setRetryTimesWhenSendFailed(0);
     producer.setHeartbeatBrokerInterval(200);
     producer.setTransactionListener(listener);
+    setup.apply(producer);
     rig.own(producer::shutdown);
     producer.start();
     return producer;

@@ -30,14 +30,14 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   private ExtensionContext.Store shared;
   private BrokerApi broker;
 
-  /** Shares a broker that is on default settings. */
+  /** Shares a broker that is on default settings, but for allowing SQL92 filters. */
   public Rig() {
     this("cluster", Specs.broker());
   }
 
   private Rig(String clusterKey, ServerSpec sharedBroker) {
     this.clusterKey = clusterKey;
-    this.sharedBroker = sharedBroker.with("brokerName", BROKER);
+    this.sharedBroker = sharedBroker.with("brokerName", BROKER).with("enablePropertyFilter", true);
   }
 
   /** Shares another broker, whose delays and timeouts are those of {@link Hurried}. */
