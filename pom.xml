@@ -29,6 +29,7 @@
     <module>cli</module>
     <module>harness</module>
     <module>compat-tests</module>
+    <module>spring-tests</module>
     <module>bench</module>
   </modules>
 
