@@ -17,18 +17,21 @@ import java.nio.file.FileSystemException;
 import java.time.Clock;
 import java.time.InstantSource;
 import java.time.ZoneId;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A running broker. */
 public final class Broker implements AutoCloseable {
 
   /** Clients that use the "VIP channel" connect this far below the advertised port. */
-  private static final int SECOND_PORT_OFFSET = 2;
+  static final int SECOND_PORT_OFFSET = 2;
 
   private final String address;
+  private final Consoles console;
   private final CloseStack parts;
 
-  private Broker(String address, CloseStack parts) {
+  private Broker(String address, Consoles console, CloseStack parts) {
+    this.console = console;
     this.address = address;
     this.parts = parts;
   }
@@ -43,8 +46,15 @@ public final class Broker implements AutoCloseable {
   public static Broker start(
       Config config, InstantSource time, Consumer<String> progress, Consumer<Throwable> onFatal) {
     try (var opened = new CloseStack()) {
-      wire(config, time.withZone(ZoneId.systemDefault()), progress, onFatal, opened);
-      return new Broker(Settings.address(config), opened.release());
+      Consoles console = Consoles.listen(config, opened);
+      wire(
+          config,
+          time.withZone(ZoneId.systemDefault()),
+          console,
+          console.notingProgress(progress),
+          console.notingFailure(onFatal),
+          opened);
+      return new Broker(Settings.address(config), console, opened.release());
     } catch (IOException e) {
       throw new StartupException(
           "The store %s cannot be opened: %s"
@@ -57,6 +67,7 @@ public final class Broker implements AutoCloseable {
   private static void wire(
       Config config,
       Clock clock,
+      Consoles console,
       Consumer<String> progress,
       Consumer<Throwable> onFatal,
       CloseStack opened)
@@ -90,11 +101,22 @@ public final class Broker implements AutoCloseable {
     server.listen(config.get(BrokerKeys.BIND_ADDRESS), port);
     server.listen(config.get(BrokerKeys.BIND_ADDRESS), port - SECOND_PORT_OFFSET);
     opened.push(registrar).start(onFatal);
+    console.serve(core, shared, opened);
   }
 
   /** The address that clients are told. */
   public String address() {
     return address;
+  }
+
+  /** Where the console is, if it listens. */
+  public Optional<String> consoleUrl() {
+    return console.url();
+  }
+
+  /** Why the console does not listen, though it is enabled. That is in the log already. */
+  public Optional<String> consoleWarning() {
+    return console.warning();
   }
 
   @Override

@@ -46,7 +46,10 @@ public final class BrokerCommand implements Runnable {
     process.serve(
         options.warnings(config),
         () -> Broker.start(config, InstantSource.system(), process::say, process::fail),
-        broker -> List.of(bootLine(config, broker)));
+        broker -> {
+          broker.consoleWarning().ifPresent(terminal::warn);
+          return List.of(bootLine(config, broker));
+        });
   }
 
   /** As in RocketMQ, the option overrides the file, and the file the environment. */

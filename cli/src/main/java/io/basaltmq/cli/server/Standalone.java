@@ -3,6 +3,7 @@ package io.basaltmq.cli.server;
 import com.google.common.net.HostAndPort;
 import io.basaltmq.broker.Broker;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.ConsoleKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.Key;
@@ -18,13 +19,21 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A name server and a broker in this JVM, on loopback, with all of their files in one store. */
-record Standalone(CloseStack parts, List<String> bootLines) implements AutoCloseable {
+record Standalone(CloseStack parts, Broker broker, List<String> bootLines)
+    implements AutoCloseable {
   static final String LOOPBACK = "127.0.0.1";
 
   /** The checked settings of both. */
   record Plan(Config nameServer, Config broker) {
-    /** The file's settings may be any of the broker's, but those of its addresses give way. */
+    /** Without a console, for servers that live as long as one command. */
     static Plan of(Optional<Path> file, List<Setting> options, Setting nameServerPort) {
+      List<Setting> all = new ArrayList<>(options);
+      all.add(setting(ConsoleKeys.ENABLE, false));
+      return withConsole(file, all, nameServerPort);
+    }
+
+    /** The file's settings may be any of the broker's, but those of its addresses give way. */
+    static Plan withConsole(Optional<Path> file, List<Setting> options, Setting nameServerPort) {
       List<Setting> ofNameServer =
           new ArrayList<>(List.of(setting(NameServerKeys.BIND_ADDRESS, LOOPBACK), nameServerPort));
       int port = NameServerKeys.SCHEMA.resolve(ofNameServer).get(NameServerKeys.LISTEN_PORT);
@@ -36,6 +45,7 @@ record Standalone(CloseStack parts, List<String> bootLines) implements AutoClose
               setting(BrokerKeys.BROKER_NAME, "broker-a"), setting(StoreKeys.STORE_ROOT, ownStore));
       List<Setting> ofBroker = new ArrayList<>(options);
       ofBroker.add(setting(BrokerKeys.BIND_ADDRESS, LOOPBACK));
+      ofBroker.add(setting(ConsoleKeys.HOST, LOOPBACK));
       ofBroker.add(setting(BrokerKeys.ADVERTISED_HOST, LOOPBACK));
       ofBroker.add(
           new Setting(
@@ -62,7 +72,7 @@ record Standalone(CloseStack parts, List<String> bootLines) implements AutoClose
           List.of(
               NameServerCommand.bootLine(plan.nameServer(), nameServer),
               BrokerCommand.bootLine(plan.broker(), broker));
-      return new Standalone(opened.release(), bootLines);
+      return new Standalone(opened.release(), broker, bootLines);
     }
   }
 

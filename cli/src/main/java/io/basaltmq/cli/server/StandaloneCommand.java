@@ -26,7 +26,8 @@ public final class StandaloneCommand implements Runnable {
       names = {"-c", "--configFile"},
       paramLabel = "FILE",
       description =
-          "The broker's settings. Its bindAddress, brokerIP1 and namesrvAddr are not used.")
+          "The broker's settings. Its bindAddress, brokerIP1, basaltConsoleHost and namesrvAddr"
+              + " are not used.")
   @Nullable Path file;
 
   @Option(
@@ -38,7 +39,7 @@ public final class StandaloneCommand implements Runnable {
   @Option(
       names = "--port",
       paramLabel = "PORT",
-      description = "The broker's port. It also takes the one two below. Default: 10911.")
+      description = "The broker's port. It also takes the two below it. Default: 10911.")
   @Nullable String brokerPort;
 
   @Option(
@@ -60,7 +61,7 @@ public final class StandaloneCommand implements Runnable {
   @Override
   public void run() {
     Plan plan =
-        Plan.of(
+        Plan.withConsole(
             Optional.ofNullable(file),
             brokerSettings(),
             new Setting(
@@ -89,6 +90,8 @@ public final class StandaloneCommand implements Runnable {
     List<String> lines = new ArrayList<>(servers.bootLines());
     lines.add("Store: " + plan.broker().get(StoreKeys.STORE_ROOT).toAbsolutePath());
     lines.add("Logs:  " + Logs.directory());
+    servers.broker().consoleUrl().ifPresent(url -> lines.add("Console: " + url));
+    servers.broker().consoleWarning().ifPresent(terminal::warn);
     lines.add("Point clients at " + plan.nameServerAddress() + ", or try: bin/basalt demo" + where);
     lines.add("Ctrl-C stops it.");
     return lines;
