@@ -136,11 +136,11 @@ public final class GroupRequests {
 
   /** Every group pulls, so asking for that leaves nothing to store. */
   private Command setMode(RequestMode wanted) {
-    topics.require(wanted.topic);
-    groups.require(wanted.consumerGroup);
     if (wanted.mode != Mode.PULL) {
       throw Refusal.unsupported("pop consumption");
     }
+    topics.require(wanted.topic);
+    groups.require(wanted.consumerGroup);
     return Command.success();
   }
 }

@@ -194,10 +194,24 @@ public final class OffsetMoves {
     for (Topic topic : chosen) {
       Progress source = offsets.find(topic, header.srcGroup);
       if (source != null && (header.offline || !consumers.hasLeft(header.srcGroup, topic.name()))) {
-        source.committed().forEach(offsets.of(topic, header.destGroup)::commit);
+        copy(source, offsets.of(topic, header.destGroup));
       }
     }
     offsets.save();
     return Command.success();
+  }
+
+  /** A commit would be ignored where an earlier reset still waits for a consumer. */
+  private static void copy(Progress source, Progress target) {
+    source
+        .committed()
+        .forEach(
+            (id, offset) -> {
+              if (target.untoldReset(id).isPresent()) {
+                target.reset(id, offset);
+              } else {
+                target.commit(id, offset);
+              }
+            });
   }
 }
