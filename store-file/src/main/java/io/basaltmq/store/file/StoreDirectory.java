@@ -1,8 +1,5 @@
 package io.basaltmq.store.file;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import com.google.common.primitives.Ints;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.StartupException;
@@ -17,16 +14,16 @@ import java.util.List;
  * commit log and the lock, no name is one that RocketMQ uses.
  */
 public final class StoreDirectory implements AutoCloseable {
-  private static final int FORMAT = 1;
-  private static final String FORMAT_FILE = "config/basalt-format";
   private static final List<String> ROCKETMQ_FILES =
       List.of("checkpoint", "consumequeue", "config/topics.json", "config/topics");
 
+  private final StoreLayout layout;
   private final Path root;
   private final Path commitLog;
   private final StoreLock lock;
 
   private StoreDirectory(Path root, Path commitLog, StoreLock lock) {
+    this.layout = new StoreLayout(root, commitLog);
     this.root = root;
     this.commitLog = commitLog;
     this.lock = lock;
@@ -48,17 +45,19 @@ public final class StoreDirectory implements AutoCloseable {
   }
 
   private void checkFormat() throws IOException {
-    Path file = root.resolve(FORMAT_FILE);
+    if (Files.exists(layout.restoreMark())) {
+      throw new StartupException(StoreUnderRestore.unfinished(layout));
+    }
+    Path file = layout.formatFile();
     if (Files.exists(file)) {
-      String text = new String(Files.readAllBytes(file), US_ASCII).strip();
-      Integer format = Ints.tryParse(text);
-      if (format == null || format < 1) {
+      int format = StoreLayout.numberIn(file).orElse(0);
+      if (format == 0) {
         throw new StartupException(file + " is damaged: it should hold the store's format number.");
       }
-      if (format > FORMAT) {
+      if (format > StoreLayout.FORMAT) {
         throw new StartupException(
             "The store %s has format %d, and this version of BasaltMQ reads up to format %d. Run a newer one."
-                .formatted(root, format, FORMAT));
+                .formatted(root, format, StoreLayout.FORMAT));
       }
     } else if (wasOpenedByRocketMq()) {
       throw new StartupException(
@@ -69,23 +68,19 @@ public final class StoreDirectory implements AutoCloseable {
           "%s holds a commit log, but %s is missing. Either RocketMQ wrote the log, or config/ was lost and must be restored. Nothing was changed."
               .formatted(commitLog, file));
     } else {
-      DurableFiles.replace(file, (FORMAT + "\n").getBytes(US_ASCII));
+      StoreLayout.writeNumber(file, StoreLayout.FORMAT);
       DurableFiles.syncDirectory(root);
     }
   }
 
   /** The size of the log's segments: the one wanted if there is no log yet, else its own. */
   public int fixSegmentBytes(int wanted) throws IOException {
-    Path file = root.resolve("config/basalt-segment-size");
+    Path file = layout.segmentSizeFile();
     if (!hasLog()) {
-      DurableFiles.replace(file, (wanted + "\n").getBytes(US_ASCII));
+      StoreLayout.writeNumber(file, wanted);
     }
     // Without the file, the log checks the size against its own files.
-    Integer fixed =
-        Files.exists(file)
-            ? Ints.tryParse(new String(Files.readAllBytes(file), US_ASCII).strip())
-            : null;
-    return fixed == null || fixed <= 0 ? wanted : fixed;
+    return StoreLayout.numberIn(file).orElse(wanted);
   }
 
   boolean wasOpenedByRocketMq() {
@@ -102,7 +97,7 @@ public final class StoreDirectory implements AutoCloseable {
 
   /** What cannot be rebuilt from the log. */
   public Path metadata() {
-    return root.resolve("config/basalt-metadata");
+    return layout.metadata();
   }
 
   /** Where an operator's exports of the metadata go. */

@@ -73,6 +73,10 @@ public final class CommitLog implements AutoCloseable {
     return appender.published();
   }
 
+  public int segmentBytes() {
+    return segments.segmentBytes();
+  }
+
   /** The most bytes that can be appended as one piece. */
   public int pieceBytesMax() {
     return segments.segmentBytes() - Segment.BLANK_BYTES;

@@ -101,6 +101,21 @@ public final class LogReader implements AutoCloseable {
     return offset;
   }
 
+  /**
+   * Up to this many of the log's bytes, whatever they are, from one segment. None if the log does
+   * not hold the offset.
+   */
+  public byte[] copyBytes(long logOffset, int bytesMax) {
+    Segment segment = hold(logOffset);
+    if (segment == null) {
+      return new byte[0];
+    }
+    byte[] bytes =
+        new byte[(int) Math.min(bytesMax, Math.min(segment.end(), end.getAsLong()) - logOffset)];
+    segment.bytes().get(segment.positionOf(logOffset), bytes);
+    return bytes;
+  }
+
   private MessageRecord pointAt(Segment segment, long logOffset) {
     return record.at(segment.bytes(), segment.positionOf(logOffset));
   }

@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
@@ -27,12 +29,15 @@ import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Snapshot;
 import org.rocksdb.Statistics;
+import org.rocksdb.WALRecoveryMode;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -63,6 +68,7 @@ public final class Database implements AutoCloseable {
   private final CloseStack natives;
   private final @Nullable Statistics statistics;
   private final ReadWriteLock gate = new ReentrantReadWriteLock();
+  private final Set<Snapshot> snapshots = ConcurrentHashMap.newKeySet();
   private boolean closed;
 
   private Database(
@@ -81,6 +87,7 @@ public final class Database implements AutoCloseable {
     this.writeOptions =
         natives.push(new WriteOptions().setDisableWAL(durability == Durability.REPLAYED));
     this.natives = natives;
+    natives.push(() -> snapshots.forEach(db::releaseSnapshot));
   }
 
   static boolean existsIn(Path directory) {
@@ -123,6 +130,44 @@ public final class Database implements AutoCloseable {
     } catch (RocksDBException e) {
       throw failure(directory, e);
     }
+  }
+
+  /**
+   * Opens every family as it is now, and changes or locks no file, so another process may write.
+   */
+  public static Database openToRead(RocksRuntime runtime, Path directory) throws IOException {
+    try (var opened = new CloseStack();
+        var listing = new Options()) {
+      // By default, damage within the write-ahead log would silently end it.
+      DBOptions options =
+          opened
+              .push(runtime.databaseOptions())
+              .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords);
+      ColumnFamilyOptions familyOptions = opened.push(runtime.familyOptions());
+      List<byte[]> names = RocksDB.listColumnFamilies(listing, directory.toString());
+      // The list is empty if the manifest is damaged, and the open then says how.
+      List<ColumnFamilyDescriptor> descriptors =
+          (names.isEmpty() ? List.of(RocksDB.DEFAULT_COLUMN_FAMILY) : names)
+              .stream().map(name -> new ColumnFamilyDescriptor(name, familyOptions)).toList();
+      List<ColumnFamilyHandle> inOrder = new ArrayList<>();
+      RocksDB db =
+          opened.push(RocksDB.openReadOnly(options, directory.toString(), descriptors, inOrder));
+      Map<String, ColumnFamilyHandle> handles = new HashMap<>();
+      for (int i = 0; i < descriptors.size(); i++) {
+        handles.put(new String(descriptors.get(i).getName(), UTF_8), opened.push(inOrder.get(i)));
+      }
+      return new Database(directory, Durability.LOGGED, db, handles, null, opened.release());
+    } catch (RocksDBException e) {
+      throw failure(directory, e);
+    }
+  }
+
+  /** Every family, in the order of their names, with its rows as plain bytes. */
+  public List<Family<byte[], byte[]>> rawFamilies() {
+    return handles.keySet().stream()
+        .sorted()
+        .map(name -> new Family<>(name, Codec.BYTES, Codec.BYTES))
+        .toList();
   }
 
   public Changes newChanges() {
@@ -194,6 +239,45 @@ public final class Database implements AutoCloseable {
           }
           return true;
         });
+  }
+
+  /** It lasts until it is released, or the database closes. */
+  Snapshot takeSnapshot() throws IOException {
+    return call(
+        () -> {
+          Snapshot snapshot = db.getSnapshot();
+          snapshots.add(snapshot);
+          return snapshot;
+        });
+  }
+
+  /** Visits the snapshot's rows from this key on, until the visitor returns false. */
+  void scanSnapshot(
+      Snapshot snapshot, Family<?, ?> family, byte[] from, BiPredicate<byte[], byte[]> visitor)
+      throws IOException {
+    call(
+        () -> {
+          try (var options = new ReadOptions().setSnapshot(snapshot);
+              RocksIterator rows = db.newIterator(handle(family), options)) {
+            rows.seek(from);
+            while (rows.isValid() && visitor.test(rows.key(), rows.value())) {
+              rows.next();
+            }
+            rows.status();
+          }
+          return true;
+        });
+  }
+
+  void release(Snapshot snapshot) {
+    gate.readLock().lock();
+    try {
+      if (!closed && snapshots.remove(snapshot)) {
+        db.releaseSnapshot(snapshot);
+      }
+    } finally {
+      gate.readLock().unlock();
+    }
   }
 
   /** Makes all that was written survive a power cut. */

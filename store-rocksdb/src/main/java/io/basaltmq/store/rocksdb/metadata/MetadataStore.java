@@ -10,8 +10,11 @@ import io.basaltmq.store.rocksdb.db.Changes;
 import io.basaltmq.store.rocksdb.db.Codec;
 import io.basaltmq.store.rocksdb.db.Family;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
+import io.basaltmq.store.rocksdb.db.RowExport;
 import io.basaltmq.store.rocksdb.db.ViewDatabase;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +30,8 @@ public final class MetadataStore implements View, AutoCloseable {
       new Family<>("groups", Codec.TEXT, Codec.BYTES);
   private static final Family<StoredOffsets.Owner, StoredOffsets> OFFSETS =
       new Family<>("offsets", StoredOffsets.Owner.CODEC, StoredOffsets.CODEC);
+
+  static final List<Family<?, ?>> FAMILIES = List.of(TOPICS, GROUPS, OFFSETS);
 
   private final ViewDatabase database;
   private final Map<String, Long> bornAtUncommitted = new HashMap<>();
@@ -44,8 +49,20 @@ public final class MetadataStore implements View, AutoCloseable {
           "%s is missing or incomplete. It holds the topics and consumer offsets, and cannot be rebuilt. Restore it from a copy."
               .formatted(store.metadata()));
     }
-    return new MetadataStore(
-        ViewDatabase.ofSnapshot(runtime, store.metadata(), List.of(TOPICS, GROUPS, OFFSETS)));
+    return new MetadataStore(ViewDatabase.ofSnapshot(runtime, store.metadata(), FAMILIES));
+  }
+
+  /** Creates the database from what {@link #export} gave. */
+  public static void restore(RocksRuntime runtime, Path directory, InputStream export)
+      throws IOException {
+    try (ViewDatabase restored = ViewDatabase.ofSnapshot(runtime, directory, FAMILIES)) {
+      RowExport.importInto(restored.rows(), export);
+    }
+  }
+
+  /** Every row as it is now, with the checkpoint. For any thread. */
+  public RowExport export() throws IOException {
+    return new RowExport(database.rows());
   }
 
   public void forEachTopic(BiConsumer<String, StoredTopic> visitor) throws IOException {

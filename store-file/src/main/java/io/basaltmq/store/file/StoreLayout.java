@@ -1,0 +1,51 @@
+package io.basaltmq.store.file;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.common.primitives.Ints;
+import io.basaltmq.common.lifecycle.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.OptionalInt;
+
+/** Where a store's files lie. It opens and locks nothing. */
+public record StoreLayout(Path root, Path commitLog) {
+  /** The newest format that this version reads, and the one that it writes. */
+  public static final int FORMAT = 1;
+
+  /** A store whose commit log is in the usual place. */
+  public static StoreLayout of(Path root) {
+    return new StoreLayout(root, root.resolve("commitlog"));
+  }
+
+  /** The positive number that a file holds, if it exists and holds one. */
+  public static OptionalInt numberIn(Path file) throws IOException {
+    Integer number =
+        Files.exists(file)
+            ? Ints.tryParse(new String(Files.readAllBytes(file), US_ASCII).strip())
+            : null;
+    return number == null || number < 1 ? OptionalInt.empty() : OptionalInt.of(number);
+  }
+
+  static void writeNumber(Path file, int number) throws IOException {
+    DurableFiles.replace(file, (number + "\n").getBytes(US_ASCII));
+  }
+
+  public Path formatFile() {
+    return root.resolve("config/basalt-format");
+  }
+
+  public Path segmentSizeFile() {
+    return root.resolve("config/basalt-segment-size");
+  }
+
+  public Path metadata() {
+    return root.resolve("config/basalt-metadata");
+  }
+
+  /** Exists from the first step of a restore to its last. */
+  public Path restoreMark() {
+    return root.resolve("basalt-restore-unfinished");
+  }
+}
