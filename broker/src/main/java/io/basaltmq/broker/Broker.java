@@ -88,6 +88,7 @@ public final class Broker implements AutoCloseable {
     var routes = new Routes();
     Messaging.wire(config, core, shared, routes);
     Administration.wire(config, core, shared, registrar::awaitRegistered, routes);
+    Backups.wire(core, routes, shared.disk());
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
 
     var server =

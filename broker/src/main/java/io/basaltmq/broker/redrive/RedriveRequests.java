@@ -1,0 +1,204 @@
+package io.basaltmq.broker.redrive;
+
+import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.MoreExecutors;
+import io.basaltmq.broker.metadata.ConsumerOffsets;
+import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.Progress;
+import io.basaltmq.broker.metadata.Topic;
+import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Envelope;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.common.message.PropertyCursor;
+import io.basaltmq.common.message.RecordEncoder;
+import io.basaltmq.remoting.admin.RedriveAdmin;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.DamagedLogException;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.QueueEntries;
+import io.basaltmq.store.file.write.AppendBatch;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Serves the requests of {@link RedriveAdmin}. */
+public final class RedriveRequests {
+  /** Whose offsets in a dead-letter topic say how far it has been redriven. */
+  private static final String PROGRESS_GROUP = "CID_RMQ_SYS_BASALT_REDRIVE";
+
+  /** Where a client that gave the message back by sending it has written its count of retries. */
+  private static final String RETRY_COUNT = "RECONSUME_TIME";
+
+  private static final int BATCH_MESSAGES = 256;
+  private static final int BATCH_BYTES = 256 << 10;
+
+  private final MessageStore store;
+  private final Topics topics;
+  private final Groups groups;
+  private final ConsumerOffsets offsets;
+
+  public RedriveRequests(
+      MessageStore store, Topics topics, Groups groups, ConsumerOffsets offsets) {
+    this.store = store;
+    this.topics = topics;
+    this.groups = groups;
+    this.offsets = offsets;
+  }
+
+  public void addTo(Routes routes, Executor disk) {
+    routes.onBlocking(
+        RedriveAdmin.LIST_DEAD_LETTERS,
+        disk,
+        (request, peer) ->
+            Command.success()
+                .withJsonBody(waiting(group(request.header(RedriveAdmin.OfGroup.class).group()))));
+    // One at a time, so that two operators never redrive the same message.
+    routes.onBlocking(
+        RedriveAdmin.REDRIVE,
+        MoreExecutors.newSequentialExecutor(disk),
+        (request, peer) ->
+            Command.success().withHeader(redrive(request.header(RedriveAdmin.Order.class))));
+  }
+
+  private GroupConfig group(String name) {
+    GroupConfig group = groups.find(name);
+    if (group == null) {
+      throw Groups.missing(name);
+    }
+    return group;
+  }
+
+  private RedriveAdmin.Waiting waiting(GroupConfig group) {
+    Topic dead = topics.find(group.deadLetterTopic());
+    List<RedriveAdmin.Range> ranges = new ArrayList<>();
+    for (int id = 0; dead != null && id < dead.queueCount(); id++) {
+      LiveQueue queue = dead.queue(id);
+      var range = new RedriveAdmin.Range(id, firstWaiting(dead, queue), queue.maxOffset());
+      if (range.from() < range.to()) {
+        ranges.add(range);
+      }
+    }
+    return new RedriveAdmin.Waiting(ranges);
+  }
+
+  private long firstWaiting(Topic dead, LiveQueue queue) {
+    Progress progress = offsets.find(dead, PROGRESS_GROUP);
+    return Math.max(
+        queue.minOffset(), progress == null ? 0 : progress.committed(queue.id()).orElse(0));
+  }
+
+  private RedriveAdmin.Done redrive(RedriveAdmin.Order order) throws IOException {
+    if (order.limit() < 1 || order.to() < 0) {
+      throw Refusal.invalid(
+          "cannot redrive %d messages below offset %d", order.limit(), order.to());
+    }
+    GroupConfig group = group(order.group());
+    Topic dead = topics.require(group.deadLetterTopic());
+    LiveQueue queue = dead.queue(order.queueId());
+    long from = firstWaiting(dead, queue);
+    if (from >= Math.min(order.to(), queue.maxOffset())) {
+      return new RedriveAdmin.Done(0, 0, from);
+    }
+    Topic retries = retryTopic(group);
+    var entries = new QueueEntries(BATCH_MESSAGES);
+    queue.read(from, (int) Longs.min(BATCH_MESSAGES, order.limit(), order.to() - from), entries);
+
+    var stored = new CompletableFuture<>();
+    var batch = new AppendBatch(() -> stored.complete(null));
+    var encoder = new RecordEncoder(store.host());
+    int passed = 0;
+    int damaged = 0;
+    try (LogReader reader = store.log().reader()) {
+      for (; passed < entries.count() && batch.bytes() < BATCH_BYTES; passed++) {
+        try {
+          MessageRecord letter = reader.read(entries.logOffset(passed));
+          if (letter != null) {
+            addCopy(letter, retries, encoder, batch);
+          }
+        } catch (DamagedLogException e) {
+          damaged++;
+        }
+      }
+    }
+    batch.requireSync();
+    store.ring().submit(batch);
+    stored.join();
+    checkStored(batch);
+    offsets.of(dead, PROGRESS_GROUP).commit(queue.id(), from + passed);
+    offsets.save();
+    return new RedriveAdmin.Done(batch.pieceCount(), damaged, firstWaiting(dead, queue));
+  }
+
+  private Topic retryTopic(GroupConfig group) {
+    String diskProblem = store.retention().diskProblem();
+    if (diskProblem != null) {
+      throw new Refusal(ResponseCode.SERVICE_NOT_AVAILABLE, "nothing is redriven: %s", diskProblem);
+    }
+    if (group.retryQueueNums() == 0) {
+      throw Refusal.invalid(
+          "the group %s takes no retries: its retryQueueNums is 0", group.groupName());
+    }
+    topics.createIfAbsent(
+        TopicConfig.of(group.retryTopic(), group.retryQueueNums(), Permission.READ_WRITE));
+    Topic topic = topics.require(group.retryTopic());
+    if (!Permission.allows(topic.config().perm(), Permission.WRITE)) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION, "the topic %s may not be written", topic.name());
+    }
+    return topic;
+  }
+
+  /** The copy keeps RETRY_TOPIC, from which a consumer takes the topic that it shows. */
+  private void addCopy(
+      MessageRecord letter, Topic retries, RecordEncoder encoder, AppendBatch batch) {
+    LiveQueue queue = retries.anyQueue();
+    Envelope envelope = Envelope.ofCopy(letter, retries.nameBytes(), queue.id());
+    envelope.reconsumeTimes = 0;
+    var properties = new ByteSink(512);
+    for (PropertyCursor pair = letter.properties(); pair.next(); ) {
+      if (pair.property() != Property.CHECKSUM && !pair.name().equals(RETRY_COUNT)) {
+        pair.copyTo(properties);
+      }
+    }
+    encoder.encode(envelope, letter, properties, batch.records());
+    if (batch.openBytes() > store.log().pieceBytesMax()) {
+      throw new Refusal(
+          ResponseCode.MESSAGE_ILLEGAL,
+          "a copy of the dead letter at log offset %d does not fit a segment",
+          letter.logOffset());
+    }
+    batch.endRecord(letter.tagHash());
+    batch.endPiece(queue);
+  }
+
+  private static void checkStored(AppendBatch batch) {
+    for (int i = 0; i < batch.pieceCount(); i++) {
+      String problem =
+          switch (batch.piece(i).status()) {
+            case STORED -> null;
+            case SYNC_TIMED_OUT -> "the disk did not sync in time, so the next run repeats them";
+            case TOPIC_DELETED -> "the retry topic is being deleted";
+            case FAILED -> batch.failure();
+          };
+      if (problem != null) {
+        throw new Refusal(
+            ResponseCode.SERVICE_NOT_AVAILABLE,
+            "%d dead letters still wait: %s",
+            batch.pieceCount(),
+            problem);
+      }
+    }
+  }
+}
