@@ -2,9 +2,13 @@ package io.basaltmq.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.cli.admin.BackupCommand;
 import io.basaltmq.cli.admin.ConfigCommands;
+import io.basaltmq.cli.admin.DeadLetterCommands;
+import io.basaltmq.cli.admin.GroupsCommand;
 import io.basaltmq.cli.admin.StatusCommand;
 import io.basaltmq.cli.admin.TimerCommands;
+import io.basaltmq.cli.admin.TopicsCommand;
 import io.basaltmq.cli.admin.TransactionCommands;
 import io.basaltmq.cli.client.ConsumeCommand;
 import io.basaltmq.cli.client.DemoCommand;
@@ -14,12 +18,16 @@ import io.basaltmq.cli.server.NameServerCommand;
 import io.basaltmq.cli.server.ShutdownCommand;
 import io.basaltmq.cli.server.StandaloneCommand;
 import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.store.RestoreCommand;
+import io.basaltmq.cli.store.StoreCommands;
+import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.Times;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.FileSystemException;
 import java.time.Clock;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -31,7 +39,8 @@ import picocli.CommandLine.Option;
 public final class Main {
   @Command(
       name = "basalt",
-      description = "Tries BasaltMQ with no set-up and no code, and looks into running brokers.")
+      description =
+          "Tries BasaltMQ with no set-up and no code, and operates its brokers and stores.")
   static final class Basalt {
     @Option(
         names = {"-h", "--help"},
@@ -76,15 +85,27 @@ public final class Main {
         .addSubcommand(new DemoCommand(terminal))
         .addSubcommand(new SendCommand(terminal, System.in, times))
         .addSubcommand(new ConsumeCommand(terminal))
+        .addSubcommand(new TopicsCommand(terminal))
+        .addSubcommand(new GroupsCommand(terminal))
+        .addSubcommand(new DeadLetterCommands(terminal))
         .addSubcommand(new TimerCommands(terminal, times))
         .addSubcommand(new TransactionCommands(terminal))
         .addSubcommand(new ConfigCommands(terminal))
-        .addSubcommand(new StatusCommand(terminal));
+        .addSubcommand(new StatusCommand(terminal))
+        .addSubcommand(StoreCommands.create(terminal, times))
+        .addSubcommand(new BackupCommand(terminal, times))
+        .addSubcommand(new RestoreCommand(terminal, times));
   }
 
   /** What the user can mend gets a message, and only our own faults get a stack trace. */
   private static int report(Exception failure, CommandLine command) {
-    if (failure instanceof StartupException || failure instanceof IOException) {
+    if (failure instanceof FileSystemException) {
+      // Its message is often only the path.
+      command
+          .getErr()
+          .println(
+              Printable.line(failure.getClass().getSimpleName() + ": " + failure.getMessage()));
+    } else if (failure instanceof StartupException || failure instanceof IOException) {
       command.getErr().println(failure.getMessage());
     } else {
       failure.printStackTrace(command.getErr());

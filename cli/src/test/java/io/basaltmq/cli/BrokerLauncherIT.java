@@ -10,7 +10,10 @@ import io.basaltmq.harness.Server;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class BrokerLauncherIT {
   @AutoClose private final Shell shell = new Shell();
   private final int port = Ports.reserve();

@@ -1,5 +1,6 @@
 package io.basaltmq.cli;
 
+import static io.basaltmq.cli.InProcess.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.cli.Shell.Result;
@@ -10,8 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Also covers what all launchers share. */
+@Execution(ExecutionMode.CONCURRENT)
 class NameServerLauncherIT {
   @AutoClose private final Shell shell = new Shell();
   private final int port = Ports.reserve();
@@ -98,10 +102,5 @@ class NameServerLauncherIT {
     ChildProcess server = shell.start("mqnamesrv", "-c", config);
     server.awaitOutput(Server.READY);
     return server;
-  }
-
-  private static void assertRefused(Result result, String cause) {
-    assertThat(result.output()).contains(cause).hasLineCount(1);
-    assertThat(result.status()).isEqualTo(1);
   }
 }

@@ -1,7 +1,9 @@
 package io.basaltmq.cli;
 
+import static io.basaltmq.cli.InProcess.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.basaltmq.cli.Shell.Result;
 import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.harness.Server;
@@ -53,6 +55,21 @@ class PendingCommandsIT {
       }
       assertThat(keys).containsExactly("a1", "a2", "a3", "b1", "b2");
     }
+  }
+
+  @Test
+  void aScriptGetsIdsPagesAndCountsAsJson() throws IOException {
+    setTimer(BROKERS.b, "Scripted", "s1");
+    setTimer(BROKERS.b, "Scripted", "s2");
+    JsonNode first = BROKERS.json("timers", "list", "-t", "Scripted", "--limit", "1");
+    assertThat(first.at("/counts/broker-b/Scripted").asLong()).isEqualTo(2);
+    assertThat(basalt("timers", "show", first.at("/entries/0/id").asText()).output())
+        .contains("KEYS=s1");
+    JsonNode second =
+        BROKERS.json("timers", "list", "-t", "Scripted", "--page", first.get("nextPage").asText());
+    assertThat(second.findValuesAsText("keys")).containsExactly("s2");
+    assertThat(second.has("nextPage")).isFalse();
+    assertThat(BROKERS.json("status").at("/broker-b/logEnd").asLong()).isPositive();
   }
 
   @Test
@@ -115,11 +132,6 @@ class PendingCommandsIT {
 
   private static void setTimer(Server broker, String topic, String key) throws IOException {
     TwoBrokers.send(broker, topic, 0, "TIMER_DELAY_SEC\u00013600\u0002KEYS\u0001" + key);
-  }
-
-  private static void assertRefused(Result result, String complaint) {
-    assertThat(result.output()).contains(complaint).hasLineCount(1);
-    assertThat(result.status()).isEqualTo(1);
   }
 
   private static List<String> all(String pattern, Result result) {

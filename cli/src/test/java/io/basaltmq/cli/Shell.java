@@ -38,7 +38,9 @@ final class Shell implements AutoCloseable {
   }
 
   void jvmFlags(String flags) {
-    export("JAVA_OPT_EXT", String.join(" ", home.jvmFlags()) + " " + flags);
+    export(
+        "JAVA_OPT_EXT",
+        String.join(" ", home.jvmFlags()) + " " + QuickServers.JVM_FLAG + " " + flags);
   }
 
   /** A config file that keeps a server on loopback, with these further lines. */

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.cli.client.Broker;
 import io.basaltmq.cli.client.OnBroker;
 import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.UnreadableException;
 import io.basaltmq.remoting.protocol.Command;
 import java.io.IOException;
@@ -23,6 +24,10 @@ final class Brokers implements AutoCloseable {
     }
   }
 
+  /** Describes an argument of {@link #locate}. */
+  static final String ID_HELP =
+      "As list prints it. BROKER: may be left out if there is one broker, or with --broker.";
+
   private final Session session;
   private final @Nullable String chosenName;
 
@@ -35,6 +40,17 @@ final class Brokers implements AutoCloseable {
   /** In the order of their names. There is at least one. */
   List<Broker> chosen() throws IOException {
     return chosenName == null ? registered() : List.of(named(chosenName));
+  }
+
+  /** The chosen broker, for a command that works on exactly one. */
+  Broker only() throws IOException {
+    List<Broker> candidates = chosen();
+    if (candidates.size() > 1) {
+      throw new IOException(
+          Printable.line(
+              "The brokers are %s. Choose one with --broker.".formatted(names(candidates))));
+    }
+    return candidates.get(0);
   }
 
   /** Never guesses among several brokers, since each may have something under the same id. */

@@ -1,18 +1,22 @@
 package io.basaltmq.cli.admin;
 
+import com.google.common.collect.Lists;
 import io.basaltmq.cli.admin.Brokers.Target;
 import io.basaltmq.cli.client.Broker;
 import io.basaltmq.cli.client.OnBroker;
 import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Output;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of a listing, which goes broker by broker, and the printing of one page of it. */
@@ -20,7 +24,16 @@ final class Pages {
   private static final int LIMIT_MAX = 100_000;
 
   /** One reply. It may have fewer rows than were asked for, or none, and still not be the last. */
-  record Part(List<List<Object>> rows, @Nullable String next, Map<String, Long> countsByTopic) {}
+  record Part(List<Row> rows, @Nullable String next, Map<String, Long> countsByTopic) {}
+
+  /** An entry as its broker gave it, and the cells that show it after its id. */
+  record Row(OnBroker id, Object entry, List<Object> cells) {}
+
+  private record Entry(String id, Object entry) {}
+
+  /** The page, for scripts. The counts are by broker and topic. */
+  private record Json(
+      List<Entry> entries, @Nullable String nextPage, Map<String, Map<String, Long>> counts) {}
 
   @FunctionalInterface
   interface Source {
@@ -46,48 +59,69 @@ final class Pages {
       description = "Go on where an earlier list ended, which printed this token.")
   @Nullable String page;
 
+  @Mixin Output output = new Output();
+
   /** Returns the exit code. A broker that fails is reported, and the others are still shown. */
   int print(Brokers brokers, Source source, Layout layout, Terminal terminal) throws IOException {
     if (limit < 1 || limit > LIMIT_MAX) {
       throw new IOException("--limit: expected 1 to %d, found %d".formatted(LIMIT_MAX, limit));
     }
     var walk = new Walk(source, page == null ? null : brokers.locate(page));
-    var counts = new Table("BROKER", "TOPIC", layout.countHeading());
-    boolean anyCount = false;
+    Map<String, Map<String, Long>> counts = new TreeMap<>();
     List<String> failures = new ArrayList<>();
     List<Broker> chosen = brokers.chosen();
     for (Broker broker : chosen) {
       try {
-        Map<String, Long> byTopic = new TreeMap<>(walk.visit(broker));
-        byTopic.forEach((topic, count) -> counts.add(broker.name(), topic, count));
-        anyCount |= !byTopic.isEmpty();
+        counts.put(broker.name(), new TreeMap<>(walk.visit(broker)));
       } catch (IOException e) {
         failures.add(Printable.line(broker.name() + " is not listed in full: " + e.getMessage()));
       }
     }
 
-    if (!walk.rows.isEmpty()) {
-      var table = new Table(layout.headings().toArray(String[]::new));
-      walk.rows.forEach(row -> table.add(row.toArray()));
-      table.print(terminal.out());
-    } else if (failures.isEmpty()) {
-      terminal.out().println("No " + layout.subject() + (anyCount ? " matches." : "s."));
-    }
-    if (anyCount) {
-      terminal.out().println();
-      counts.print(terminal.out());
-    }
-    if (walk.next != null) {
-      terminal.err().println(Printable.line("For more, add: --page " + walk.next));
+    if (output.isJson()) {
+      List<Entry> entries =
+          walk.rows.stream().map(row -> new Entry(row.id.toString(), row.entry)).toList();
+      terminal
+          .out()
+          .println(Output.json(new Json(entries, Objects.toString(walk.next, null), counts)));
+    } else {
+      printTables(walk, counts, failures.isEmpty(), layout, terminal);
     }
     failures.forEach(terminal.err()::println);
     return failures.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
+  private static void printTables(
+      Walk walk,
+      Map<String, Map<String, Long>> counts,
+      boolean whole,
+      Layout layout,
+      Terminal terminal) {
+    boolean anyCount = counts.values().stream().anyMatch(byTopic -> !byTopic.isEmpty());
+    if (!walk.rows.isEmpty()) {
+      var table = new Table(layout.headings().toArray(String[]::new));
+      walk.rows.forEach(
+          row -> table.add(Lists.<Object>asList(row.id, row.cells.toArray()).toArray()));
+      table.print(terminal.out());
+    } else if (whole) {
+      terminal.out().println("No " + layout.subject() + (anyCount ? " matches." : "s."));
+    }
+    if (anyCount) {
+      var table = new Table("BROKER", "TOPIC", layout.countHeading());
+      counts.forEach(
+          (broker, byTopic) -> byTopic.forEach((topic, count) -> table.add(broker, topic, count)));
+      terminal.out().println();
+      table.print(terminal.out());
+    }
+    if (walk.next != null) {
+      terminal.err().println(Printable.line("For more, add: --page " + walk.next));
+    }
+  }
+
   /** Gathers the page's rows. An empty token stands for a broker's first row. */
   private final class Walk {
     private final Source source;
-    private final List<List<Object>> rows = new ArrayList<>();
+    private final List<Row> rows = new ArrayList<>();
     private @Nullable Target start;
     private @Nullable OnBroker next;
 

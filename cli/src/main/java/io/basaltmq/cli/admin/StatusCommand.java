@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import io.basaltmq.cli.client.Broker;
 import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Output;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.Table;
 import io.basaltmq.remoting.admin.BrokerStatus;
@@ -13,7 +13,9 @@ import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -28,6 +30,7 @@ public final class StatusCommand implements Callable<Integer> {
   private final Terminal terminal;
 
   @Mixin BrokerOptions options = new BrokerOptions();
+  @Mixin Output output = new Output();
 
   public StatusCommand(Terminal terminal) {
     this.terminal = terminal;
@@ -36,24 +39,32 @@ public final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (Brokers brokers = options.connect()) {
-      return Outcomes.ofEach(
-          brokers.chosen(),
-          terminal,
-          broker ->
-              print(
-                  broker,
-                  brokers
-                      .call(broker, Command.of(RequestCode.BROKER_STATUS))
-                      .jsonBody(BrokerStatus.class)));
+      Map<String, BrokerStatus> found = new TreeMap<>();
+      int status =
+          Outcomes.ofEach(
+              brokers.chosen(),
+              terminal,
+              broker ->
+                  found.put(
+                      broker.name(),
+                      brokers
+                          .call(broker, Command.of(RequestCode.BROKER_STATUS))
+                          .jsonBody(BrokerStatus.class)));
+      if (output.isJson()) {
+        terminal.out().println(Output.json(found));
+      } else {
+        found.forEach(this::print);
+      }
+      return status;
     }
   }
 
-  private void print(Broker broker, BrokerStatus status) {
+  private void print(String brokerName, BrokerStatus status) {
     String heading =
         String.format(
             Locale.ROOT,
             "%s: the commit log holds offsets %,d to %,d",
-            broker.name(),
+            brokerName,
             status.logStart(),
             status.logEnd());
     terminal.out().println(Printable.line(heading));

@@ -42,8 +42,6 @@ import picocli.CommandLine.Parameters;
       "  basalt timers cancel broker-a:1798761600000-4096"
     })
 public final class TimerCommands {
-  private static final String ID_HELP =
-      "As list prints it. BROKER: may be left out if there is one broker, or with --broker.";
 
   private static final Pages.Layout LAYOUT =
       new Pages.Layout(
@@ -116,7 +114,8 @@ public final class TimerCommands {
       description = "Prints a pending timer with its properties and its body.",
       footer = "%nExample:%n  basalt timers show broker-a:1798761600000-4096")
   void show(
-      @Mixin BrokerOptions options, @Parameters(paramLabel = "ID", description = ID_HELP) String id)
+      @Mixin BrokerOptions options,
+      @Parameters(paramLabel = "ID", description = Brokers.ID_HELP) String id)
       throws IOException {
     try (Brokers brokers = options.connect()) {
       Target timer = brokers.locate(id);
@@ -143,7 +142,8 @@ public final class TimerCommands {
       description = "Cancels a timer. Exit code 0 means that it will never be delivered.",
       footer = "%nExample:%n  basalt timers cancel broker-a:1798761600000-4096")
   void cancel(
-      @Mixin BrokerOptions options, @Parameters(paramLabel = "ID", description = ID_HELP) String id)
+      @Mixin BrokerOptions options,
+      @Parameters(paramLabel = "ID", description = Brokers.ID_HELP) String id)
       throws IOException {
     try (Brokers brokers = options.connect()) {
       Target timer = brokers.locate(id);
@@ -152,15 +152,13 @@ public final class TimerCommands {
     }
   }
 
-  private List<Object> row(Broker broker, TimerAdmin.Entry timer) {
+  private Pages.Row row(Broker broker, TimerAdmin.Entry timer) {
     Instant due = Instant.ofEpochMilli(timer.dueAtMillis());
-    return List.of(
+    return new Pages.Row(
         new OnBroker(broker.name(), timer.id()),
-        times.format(due),
-        times.fromNow(due),
-        timer.topic(),
-        timer.uniqueKey(),
-        timer.keys());
+        timer,
+        List.of(
+            times.format(due), times.fromNow(due), timer.topic(), timer.uniqueKey(), timer.keys()));
   }
 
   private void noteDropped(String brokerName, long count) {

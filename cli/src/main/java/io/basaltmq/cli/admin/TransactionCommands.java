@@ -34,8 +34,6 @@ import picocli.CommandLine.Parameters;
       "  basalt transactions rollback broker-a:4096"
     })
 public final class TransactionCommands {
-  private static final String ID_HELP =
-      "As list prints it. BROKER: may be left out if there is one broker, or with --broker.";
 
   private static final Pages.Layout LAYOUT =
       new Pages.Layout(
@@ -96,7 +94,8 @@ public final class TransactionCommands {
       description = "Delivers the message. This is final, whatever its producer says later.",
       footer = "%nExample:%n  basalt transactions commit broker-a:4096")
   void commit(
-      @Mixin BrokerOptions options, @Parameters(paramLabel = "ID", description = ID_HELP) String id)
+      @Mixin BrokerOptions options,
+      @Parameters(paramLabel = "ID", description = Brokers.ID_HELP) String id)
       throws IOException {
     act(options, id, RequestCode.COMMIT_TRANSACTION, "Committed");
   }
@@ -106,7 +105,8 @@ public final class TransactionCommands {
       description = "Discards the message. This is final, whatever its producer says later.",
       footer = "%nExample:%n  basalt transactions rollback broker-a:4096")
   void rollback(
-      @Mixin BrokerOptions options, @Parameters(paramLabel = "ID", description = ID_HELP) String id)
+      @Mixin BrokerOptions options,
+      @Parameters(paramLabel = "ID", description = Brokers.ID_HELP) String id)
       throws IOException {
     act(options, id, RequestCode.ROLL_BACK_TRANSACTION, "Rolled back");
   }
@@ -117,7 +117,8 @@ public final class TransactionCommands {
           "Has the broker ask a producer of the group for its verdict now. Does not wait for it.",
       footer = "%nExample:%n  basalt transactions check broker-a:4096")
   void check(
-      @Mixin BrokerOptions options, @Parameters(paramLabel = "ID", description = ID_HELP) String id)
+      @Mixin BrokerOptions options,
+      @Parameters(paramLabel = "ID", description = Brokers.ID_HELP) String id)
       throws IOException {
     act(options, id, RequestCode.CHECK_TRANSACTION_NOW, "Asked a producer about");
   }
@@ -133,15 +134,17 @@ public final class TransactionCommands {
     }
   }
 
-  private static List<Object> row(Broker broker, TransactionAdmin.Entry open) {
-    return List.of(
+  private static Pages.Row row(Broker broker, TransactionAdmin.Entry open) {
+    return new Pages.Row(
         new OnBroker(broker.name(), Long.toString(open.id())),
-        open.topic(),
-        open.group(),
-        Durations.format(Duration.ofMillis(open.ageMillis())),
-        open.checks(),
-        open.uniqueKey(),
-        open.keys());
+        open,
+        List.of(
+            open.topic(),
+            open.group(),
+            Durations.format(Duration.ofMillis(open.ageMillis())),
+            open.checks(),
+            open.uniqueKey(),
+            open.keys()));
   }
 
   private static long number(String text, String expected) throws UnreadableException {

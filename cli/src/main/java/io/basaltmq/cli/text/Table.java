@@ -20,7 +20,10 @@ public final class Table {
     }
   }
 
-  /** A {@link Number} is shown as a count, and aligns its column to the right. */
+  /**
+   * A {@link Number} is shown as a count, or a {@link Double} as a rate, and aligns its column to
+   * the right.
+   */
   public void add(Object... cells) {
     for (int column = 0; column < cells.length; column++) {
       if (column == holdsNumbers.size()) {
@@ -53,6 +56,9 @@ public final class Table {
   }
 
   private static String text(Object cell) {
+    if (cell instanceof Double rate) {
+      return String.format(Locale.ROOT, "%,.1f", rate);
+    }
     if (cell instanceof Number count) {
       return String.format(Locale.ROOT, "%,d", count.longValue());
     }

@@ -1,0 +1,121 @@
+package io.basaltmq.cli.admin;
+
+import io.basaltmq.cli.client.HelpOption;
+import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Amounts;
+import io.basaltmq.cli.text.Output;
+import io.basaltmq.cli.text.Printable;
+import io.basaltmq.cli.text.ProgressLines;
+import io.basaltmq.common.message.Names;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code bin/basalt dlq}. */
+@CommandLine.Command(
+    name = "dlq",
+    description = "Acts on dead letters: the messages that a consumer group has given up on.",
+    footer = "%nExample:%n  basalt dlq redrive billing --dry-run")
+public final class DeadLetterCommands {
+  private record Report(String group, boolean dryRun, List<Outcome> brokers) {}
+
+  /** What was done on one broker, or in a dry run would be. */
+  private record Outcome(String broker, long waiting, long redriven, long damaged) {}
+
+  private final Terminal terminal;
+
+  @Mixin HelpOption help = new HelpOption();
+
+  public DeadLetterCommands(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @CommandLine.Command(
+      name = "redrive",
+      description =
+          "Delivers a group's dead letters again, to that group alone and with all of their retries. It takes those that wait when it begins, oldest first, and no later run repeats them.",
+      footerHeading = "%nExamples:%n",
+      footer = {
+        "  basalt dlq redrive billing --dry-run",
+        "  basalt dlq redrive billing --limit 100"
+      })
+  int redrive(
+      @Mixin BrokerOptions options,
+      @Mixin Output output,
+      @Parameters(paramLabel = "GROUP", description = "The consumer group.") String group,
+      @Option(
+              names = "--limit",
+              paramLabel = "MESSAGES",
+              description = "The most to redrive, on all brokers together.")
+          @Nullable Long limit,
+      @Option(names = "--dry-run", description = "Only count them.") boolean dryRun)
+      throws IOException {
+    Filters.requireLegal(group, Names::groupProblem);
+    if (limit != null && limit < 1) {
+      throw new IOException("--limit: expected 1 or more, found " + limit);
+    }
+    try (Brokers brokers = options.connect()) {
+      // Every end is fixed first, or a consumer that fails them again could keep the run going.
+      List<Redrive> runs = new ArrayList<>();
+      int status =
+          Outcomes.ofEach(
+              brokers.chosen(),
+              terminal,
+              broker -> Redrive.plan(brokers, broker, group).ifPresent(runs::add));
+      if (runs.isEmpty() && status == ExitCode.OK) {
+        throw GroupsCommand.noSuchGroup(group);
+      }
+      List<Outcome> outcomes = new ArrayList<>();
+      var progress = new ProgressLines(terminal.err());
+      long left = limit == null ? Long.MAX_VALUE : limit;
+      for (Redrive run : runs) {
+        long share = Math.min(left, run.waiting());
+        if (!dryRun) {
+          status =
+              Math.max(
+                  status,
+                  Outcomes.ofEach(List.of(run), terminal, it -> it.carryOut(share, progress)));
+        }
+        var outcome =
+            new Outcome(
+                run.brokerName(), run.waiting(), dryRun ? share : run.redriven(), run.damaged());
+        outcomes.add(outcome);
+        left -= outcome.redriven;
+      }
+      print(new Report(group, dryRun, outcomes), output);
+      return outcomes.stream().anyMatch(outcome -> outcome.damaged > 0)
+          ? ExitCode.SOFTWARE
+          : status;
+    }
+  }
+
+  private void print(Report report, Output output) {
+    if (output.isJson()) {
+      terminal.out().println(Output.json(report));
+      return;
+    }
+    for (Outcome outcome : report.brokers) {
+      terminal
+          .out()
+          .println(
+              Printable.line(
+                  "%s: %s %d of %s%s"
+                      .formatted(
+                          outcome.broker,
+                          report.dryRun ? "would redrive" : "redrove",
+                          outcome.redriven,
+                          Amounts.of(outcome.waiting, "waiting dead letter"),
+                          outcome.damaged == 0
+                              ? ""
+                              : ", and passed over "
+                                  + outcome.damaged
+                                  + " that are damaged on the disk")));
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.basaltmq.cli.store;
+
+import io.basaltmq.cli.client.HelpOption;
+import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.text.Times;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** {@code bin/basalt store}. */
+@CommandLine.Command(
+    name = "store",
+    description =
+        "Checks and prints a store's files, whether or not its broker runs. Changes nothing.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  basalt store verify -c conf/broker.conf",
+      "  basalt store dump ~/store --topic Orders --limit 10"
+    })
+public final class StoreCommands {
+  /** The exit code of a command that did its work, and found damage. */
+  static final int DAMAGED = 3;
+
+  @Mixin HelpOption help = new HelpOption();
+
+  private StoreCommands() {}
+
+  public static CommandLine create(Terminal terminal, Times times) {
+    return new CommandLine(new StoreCommands())
+        .addSubcommand(new VerifyCommand(terminal))
+        .addSubcommand(new DumpCommand(terminal, times));
+  }
+}

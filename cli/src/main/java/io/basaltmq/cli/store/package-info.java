@@ -1,0 +1,8 @@
+/**
+ * The commands that work on a store's files, with no broker: {@code basalt store verify}, {@code
+ * store dump} and {@code restore}. Start at {@link io.basaltmq.cli.store.VerifyCommand}.
+ */
+@NullMarked
+package io.basaltmq.cli.store;
+
+import org.jspecify.annotations.NullMarked;
