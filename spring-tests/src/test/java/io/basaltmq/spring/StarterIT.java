@@ -29,7 +29,9 @@ class StarterIT {
   private static final String[] QUICK_START = {
     "-Xms64m", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
   };
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  /** Longer than the client takes to repeat a heartbeat or a rebalance that it has dropped. */
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   /** Stock's timers fire up to two steps early. */
   private static final int EARLY_MILLIS = PRODUCT == Product.STOCK ? 200 : 0;

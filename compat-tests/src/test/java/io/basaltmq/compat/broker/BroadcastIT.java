@@ -41,13 +41,17 @@ class BroadcastIT {
 
   private DefaultMQPushConsumer join(String member, String topic, Inbox inbox)
       throws MQClientException {
-    return rig.clients()
-        .pushConsumer(
-            group,
-            consumer -> {
-              consumer.setMessageModel(MessageModel.BROADCASTING);
-              consumer.setInstanceName(group + member);
-              inbox.subscribe(consumer, topic, "*");
-            });
+    DefaultMQPushConsumer joined =
+        rig.clients()
+            .pushConsumer(
+                group,
+                consumer -> {
+                  consumer.setMessageModel(MessageModel.BROADCASTING);
+                  consumer.setInstanceName(group + member);
+                  inbox.subscribe(consumer, topic, "*");
+                });
+    // A rebalance. A slow start skips its own, and RocketMQ sends broadcasting groups no notices.
+    joined.resume();
+    return joined;
   }
 }

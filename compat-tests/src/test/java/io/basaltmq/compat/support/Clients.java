@@ -78,6 +78,8 @@ public final class Clients {
     var consumer = new DefaultMQPushConsumer(group);
     configure(consumer);
     consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
+    // It drops a heartbeat while another is in flight, and a test does not wait 30 s for the next.
+    consumer.setHeartbeatBrokerInterval(10_000);
     consumer.setConsumeThreadMin(2);
     consumer.setConsumeThreadMax(2);
     consumer.setAwaitTerminationMillisWhenShutdown(Patience.LIMIT_MILLIS);
