@@ -3,6 +3,7 @@ package io.basaltmq.compat.mqadmin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.base.Splitter;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Heartbeat;
@@ -172,6 +173,19 @@ class DashboardIT {
     assertThat(correction(compared, compared + "," + ignored))
         .isEqualTo(Map.of(0, 1L, 1, Long.MAX_VALUE));
     assertThat(orders.committed(site, ignored)).containsExactly(0L, 0L);
+  }
+
+  @Test
+  @Differs("Stock leaves a rate out until it has run for that long.")
+  void theRatesOfTenSecondsAMinuteAndTenMinutesShowTraffic() throws Exception {
+    Map<String, String> table = admin.fetchBrokerRuntimeStats(site.address()).getTable();
+
+    for (String rates : List.of("putTps", "getTransferredTps", "getTotalTps")) {
+      assertThat(Splitter.on(' ').split(table.get(rates)))
+          .as(rates)
+          .hasSize(3)
+          .allMatch(rate -> Double.parseDouble(rate) > 0);
+    }
   }
 
   @Test

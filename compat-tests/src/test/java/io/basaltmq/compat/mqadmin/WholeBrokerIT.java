@@ -51,6 +51,10 @@ class WholeBrokerIT {
   /** Stock first looks for expired files a minute after it starts. */
   private static final Duration FIRST_CLEANING = Duration.ofSeconds(100);
 
+  private static final String[] RATES = {
+    "putTps", "getTransferredTps", "getTotalTps", "getFoundTps", "getMissTps"
+  };
+
   /** Every full segment has expired, but the hour for deleting them is far off. */
   @RegisterExtension
   final Site site =
@@ -90,6 +94,9 @@ class WholeBrokerIT {
                       .getStatsMinute()
                       .getSum())
               .isEqualTo(2);
+          assertThat(admin.fetchBrokerRuntimeStats(site.address()).getTable())
+              .extractingByKeys(RATES)
+              .allSatisfy(rates -> assertThat(rates).isNotBlank());
         });
 
     List<String> stats =
@@ -119,8 +126,7 @@ class WholeBrokerIT {
         .isBetween(began - Duration.ofMinutes(2).toMillis(), orders.storedAt(0));
     assertThat(Double.parseDouble(status.after("commitLogDiskRatio :")))
         .isStrictlyBetween(0.0, 1.0);
-    for (String rates :
-        List.of("putTps", "getTransferredTps", "getTotalTps", "getFoundTps", "getMissTps")) {
+    for (String rates : RATES) {
       assertThat(status.cellsAfter(rates, ":"))
           .as(rates)
           .isNotEmpty()
