@@ -84,8 +84,11 @@ class BrowserIT {
           broker.call(Requests.pull(busy, 0)).ok();
           assertThat(browser.evaluate(rates + ".filter(rate => rate > 0).length")).isEqualTo(4);
         });
-    assertThat(browser.evaluate("document.querySelector('.trace').getBBox().height > 0"))
-        .isEqualTo(true);
+    // A plot's baseline is at y = 1.
+    String raised = "[...document.querySelectorAll('.trace')].filter(line => line.getBBox().y < 1)";
+    assertThat(browser.evaluate("new Set(" + raised + ".map(line => line.parentNode)).size"))
+        .as("series that are drawn above zero")
+        .isEqualTo(4);
     look("overview");
   }
 
