@@ -108,6 +108,19 @@
           <version>${rocketmq.version}</version>
           <scope>test</scope>
         </dependency>
+        <!-- For a receiver of our metrics. The client brings gRPC. -->
+        <dependency>
+          <groupId>io.opentelemetry.proto</groupId>
+          <artifactId>opentelemetry-proto</artifactId>
+          <version>1.3.2-alpha</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.grpc</groupId>
+          <artifactId>grpc-protobuf</artifactId>
+          <version>1.53.0</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.basaltmq.cli.Shell.Result;
 import io.basaltmq.remoting.admin.RedriveAdmin;
+import io.basaltmq.remoting.protocol.RequestCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -134,15 +135,15 @@ class GroupCommandsIT {
   void aRunStopsAtTheDeadLettersThatItBeganWith() {
     bury(b, "looping", 2);
     RedriveAdmin.Range began =
-        b.ok(RedriveAdmin.LIST_DEAD_LETTERS, new RedriveAdmin.OfGroup("looping"))
+        b.ok(RequestCode.LIST_DEAD_LETTERS, new RedriveAdmin.OfGroup("looping"))
             .jsonBody(RedriveAdmin.Waiting.class)
             .queues()
             .get(0);
     bury(b, "looping", 3);
     var order = new RedriveAdmin.Order("looping", 0, began.to(), 100);
-    assertThat(b.ok(RedriveAdmin.REDRIVE, order).header(RedriveAdmin.Done.class))
+    assertThat(b.ok(RequestCode.REDRIVE, order).header(RedriveAdmin.Done.class))
         .isEqualTo(new RedriveAdmin.Done(2, 0, 2));
-    assertThat(b.ok(RedriveAdmin.REDRIVE, order).header(RedriveAdmin.Done.class))
+    assertThat(b.ok(RequestCode.REDRIVE, order).header(RedriveAdmin.Done.class))
         .isEqualTo(new RedriveAdmin.Done(0, 0, 2));
     assertThat(b.maxOffset("%RETRY%looping")).isEqualTo(2);
   }

@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a group's offsets for an operator: to a time, to an offset, or to another group's. */
@@ -190,7 +189,7 @@ public final class OffsetMoves {
     List<Topic> chosen =
         Strings.isNullOrEmpty(header.topic)
             ? offsets.topicsOf(header.srcGroup).filter(topic -> !topic.isForRetries()).toList()
-            : Stream.ofNullable(topics.find(header.topic)).toList();
+            : List.of(topics.require(header.topic));
     for (Topic topic : chosen) {
       Progress source = offsets.find(topic, header.srcGroup);
       if (source != null && (header.offline || !consumers.hasLeft(header.srcGroup, topic.name()))) {

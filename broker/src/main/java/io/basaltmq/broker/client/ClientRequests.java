@@ -70,7 +70,11 @@ public final class ClientRequests {
 
   public void addTo(Routes routes) {
     routes.limitBody(
-        BODY_BYTES_MAX, RequestCode.HEARTBEAT, RequestCode.LOCK_QUEUES, RequestCode.UNLOCK_QUEUES);
+        BODY_BYTES_MAX,
+        RequestCode.HEARTBEAT,
+        RequestCode.CHECK_FILTER,
+        RequestCode.LOCK_QUEUES,
+        RequestCode.UNLOCK_QUEUES);
     routes.inPlace(
         opened ->
             (frame, connection) -> {

@@ -142,6 +142,14 @@ public final class Consumers {
         .max(Comparator.comparingLong(Subscription::version));
   }
 
+  /**
+   * Whether a member subscribes to the topic and does not broadcast, and so should commit offsets.
+   */
+  public boolean sharesOut(String group, String topic) {
+    return membersOf(group).values().stream()
+        .anyMatch(member -> !member.broadcasting() && member.subscriptions().containsKey(topic));
+  }
+
   /** Whether the group has members, and none of them subscribes to the topic any more. */
   public boolean hasLeft(String group, String topic) {
     return membersOf(group).values().stream().anyMatch(member -> !member.subscriptions().isEmpty())

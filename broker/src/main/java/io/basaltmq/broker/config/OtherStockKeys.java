@@ -33,6 +33,7 @@ final class OtherStockKeys {
           whenOn("useTLS", "TLS"),
           whenOn("enableLmq", "light message queues"),
           whenOn("enableMultiDispatch", "light message queues"),
+          whenOn("coldDataFlowControlEnable", "cold-read limits"),
           unless("defaultMessageRequestMode", "PULL", "pop consumption"),
           whenOn("fetchNamesrvAddrByAddressServer", "an address server"),
           whenOn("fetchNameSrvAddrByDnsLookup", "discovery of name servers by DNS"),

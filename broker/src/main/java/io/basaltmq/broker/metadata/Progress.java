@@ -19,6 +19,7 @@ public final class Progress {
   private static final class Cursor {
     volatile long committed = NONE;
     volatile long pulled = NONE;
+    volatile long firstPulled = NONE;
     volatile @Nullable InetSocketAddress puller;
 
     /** Whether an operator has set {@link #committed}, and no consumer has been told yet. */
@@ -95,18 +96,26 @@ public final class Progress {
     cursor(queueId).puller = puller;
   }
 
-  public void notePull(int queueId, long nextOffset) {
-    cursor(queueId).pulled = nextOffset;
+  public void notePull(int queueId, long offset, long nextOffset) {
+    Cursor cursor = cursor(queueId);
+    if (cursor.firstPulled == NONE) {
+      cursor.firstPulled = offset;
+    }
+    cursor.pulled = nextOffset;
   }
 
   public Flow pulls() {
     return pulls;
   }
 
-  /** Where the queue's lag begins. Messages that have expired can no longer be consumed. */
+  /**
+   * Where the queue's lag begins: at the committed offset, or before the first commit where the
+   * group began to pull. Messages that have expired can no longer be consumed.
+   */
   public long firstUnconsumed(LiveQueue queue) {
-    return Math.min(
-        Math.max(committed(queue.id()).orElse(0), queue.minOffset()), queue.maxOffset());
+    Cursor cursor = cursors.get(queue.id());
+    long first = committed(queue.id()).orElse(cursor == null ? 0 : cursor.firstPulled);
+    return Math.min(Math.max(first, queue.minOffset()), queue.maxOffset());
   }
 
   /** Where the part of the lag begins that has not been pulled. */

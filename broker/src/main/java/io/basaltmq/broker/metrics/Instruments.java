@@ -60,9 +60,9 @@ public final class Instruments {
     return labels().put(OVERFLOW, true).build();
   }
 
-  /** How many series a gauge may name, beside its overflow. The SDK keeps one more for itself. */
+  /** How many series a metric may name, beside its overflow. */
   int namedSeriesMax() {
-    return Math.max(0, seriesMax - 2);
+    return Math.max(0, seriesMax - 1);
   }
 
   LongCounter counter(String name, String help) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Joiner;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
@@ -63,7 +64,7 @@ public final class Telemetry implements AutoCloseable {
               .addPropertiesCustomizer(
                   inForce -> {
                     seriesMax[0] = inForce.getInt(SERIES_MAX, 0);
-                    return corrections(inForce);
+                    return corrections(inForce, seriesMax[0]);
                   })
               .disableShutdownHook()
               .build()
@@ -136,7 +137,7 @@ public final class Telemetry implements AutoCloseable {
   }
 
   /** What holds whatever the variables say. They may be meant for other programs too. */
-  private static Map<String, String> corrections(ConfigProperties inForce) {
+  private static Map<String, String> corrections(ConfigProperties inForce, int seriesMax) {
     Map<String, String> properties =
         new HashMap<>(
             Map.of(
@@ -146,6 +147,8 @@ public final class Telemetry implements AutoCloseable {
                 "none",
                 "otel.propagators",
                 "none"));
+    // We keep the limit ourselves. The SDK counts a gauge's last series along with its new ones.
+    properties.put(SERIES_MAX, String.valueOf(Ints.saturatedCast(2L * seriesMax + 100)));
     if (inForce.getString("otel.service.name") == null
         && !inForce.getMap("otel.resource.attributes").containsKey("service.name")) {
       properties.put("otel.service.name", "basaltmq");

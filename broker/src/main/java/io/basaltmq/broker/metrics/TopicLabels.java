@@ -15,7 +15,11 @@ final class TopicLabels {
   private final int topicsMax;
 
   TopicLabels(Instruments instruments, Function<String, Attributes> make) {
-    this.make = make;
+    this(instruments, new SeriesLimit(instruments), make);
+  }
+
+  TopicLabels(Instruments instruments, SeriesLimit limit, Function<String, Attributes> make) {
+    this.make = make.andThen(limit::admit);
     this.topicsMax = instruments.namedSeriesMax();
   }
 

@@ -30,6 +30,8 @@ public final class TrafficMetrics implements ActivityListener {
   private final boolean countsMessages;
   private final boolean countsDeadLetters;
   private final Map<MessageKind, TopicLabels> sendLabels;
+  private final SeriesLimit pulledPairs;
+  private final SeriesLimit failedPairs;
   private final LongCounter messagesIn;
   private final LongCounter bytesIn;
   private final LongHistogram sizes;
@@ -45,6 +47,9 @@ public final class TrafficMetrics implements ActivityListener {
     this.topics = topics;
     this.countsMessages = countsMessages;
     this.countsDeadLetters = countsDeadLetters;
+    pulledPairs = new SeriesLimit(instruments);
+    failedPairs = new SeriesLimit(instruments);
+    var sentTopics = new SeriesLimit(instruments);
     sendLabels =
         Maps.immutableEnumMap(
             Maps.toMap(
@@ -52,6 +57,7 @@ public final class TrafficMetrics implements ActivityListener {
                 kind ->
                     new TopicLabels(
                         instruments,
+                        sentTopics,
                         topic ->
                             instruments
                                 .labels()
@@ -108,7 +114,8 @@ public final class TrafficMetrics implements ActivityListener {
   public void pulled(Topic topic, String group, int messages, int bytes) {
     if (countsMessages && !topic.isOfGroup()) {
       Attributes labels =
-          pairLabels(instruments, topics, topic.name(), group).put("is_retry", false).build();
+          pulledPairs.admit(
+              pairLabels(instruments, topics, topic.name(), group).put("is_retry", false).build());
       messagesOut.add(messages, labels);
       bytesOut.add(bytes, labels);
     }
@@ -117,7 +124,7 @@ public final class TrafficMetrics implements ActivityListener {
   @Override
   public void deadLettered(String topic, String group) {
     if (countsDeadLetters) {
-      deadLetters.add(1, pairLabels(instruments, topics, topic, group).build());
+      deadLetters.add(1, failedPairs.admit(pairLabels(instruments, topics, topic, group).build()));
     }
   }
 

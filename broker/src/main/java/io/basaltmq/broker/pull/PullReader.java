@@ -26,7 +26,7 @@ final class PullReader {
   /** How many entries a filter may pass over in one turn of the event loop. */
   private static final int SKIPPED_MAX = 4096;
 
-  /** And how many bytes of records, which a filter by properties must check and read. */
+  /** And how many bytes of records and of its own expression a filter by properties may read. */
   private static final int SKIPPED_BYTES_MAX = 1 << 20;
 
   private static final int ENTRIES_PER_READ_MAX = 256;
@@ -130,7 +130,7 @@ final class PullReader {
         return false;
       }
       if (!pull.filter().matchesProperties(record)) {
-        skippedBytes += size;
+        skippedBytes += size + pull.filter().memoryBytes();
         return true;
       }
     } catch (DamagedLogException damage) {
@@ -169,7 +169,7 @@ final class PullReader {
     if (status == PullStatus.OFFSET_RESET) {
       pull.progress().noteResetTold(pull.queue().id(), next);
     }
-    pull.progress().notePull(pull.queue().id(), next);
+    pull.progress().notePull(pull.queue().id(), Math.min(pull.offset(), next), next);
     activity.pulled(
         pull.topic(), pull.group().groupName(), pull.progress(), picked.count(), pickedBytes);
   }

@@ -17,6 +17,7 @@ import io.basaltmq.common.message.RecordEncoder;
 import io.basaltmq.remoting.admin.RedriveAdmin;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicConfig;
@@ -41,6 +42,7 @@ public final class RedriveRequests {
   /** Where a client that gave the message back by sending it has written its count of retries. */
   private static final String RETRY_COUNT = "RECONSUME_TIME";
 
+  private static final int SYNC_WAITS_MAX = 12;
   private static final int BATCH_MESSAGES = 256;
   private static final int BATCH_BYTES = 256 << 10;
 
@@ -59,14 +61,14 @@ public final class RedriveRequests {
 
   public void addTo(Routes routes, Executor disk) {
     routes.onBlocking(
-        RedriveAdmin.LIST_DEAD_LETTERS,
+        RequestCode.LIST_DEAD_LETTERS,
         disk,
         (request, peer) ->
             Command.success()
                 .withJsonBody(waiting(group(request.header(RedriveAdmin.OfGroup.class).group()))));
     // One at a time, so that two operators never redrive the same message.
     routes.onBlocking(
-        RedriveAdmin.REDRIVE,
+        RequestCode.REDRIVE,
         MoreExecutors.newSequentialExecutor(disk),
         (request, peer) ->
             Command.success().withHeader(redrive(request.header(RedriveAdmin.Order.class))));
@@ -136,6 +138,7 @@ public final class RedriveRequests {
     store.ring().submit(batch);
     stored.join();
     checkStored(batch);
+    awaitSync();
     offsets.of(dead, PROGRESS_GROUP).commit(queue.id(), from + passed);
     offsets.save();
     return new RedriveAdmin.Done(batch.pieceCount(), damaged, firstWaiting(dead, queue));
@@ -183,12 +186,24 @@ public final class RedriveRequests {
     batch.endPiece(queue);
   }
 
+  /** The copies can be consumed already, so a slow disk is waited out. */
+  private void awaitSync() {
+    long end = store.log().end();
+    for (int waits = 0; store.log().flushed() < end; waits++) {
+      if (waits == SYNC_WAITS_MAX) {
+        throw new Refusal(
+            ResponseCode.SERVICE_NOT_AVAILABLE,
+            "the disk does not sync: the last dead letters were redriven, and the next run repeats them");
+      }
+      store.ring().sync().join();
+    }
+  }
+
   private static void checkStored(AppendBatch batch) {
     for (int i = 0; i < batch.pieceCount(); i++) {
       String problem =
           switch (batch.piece(i).status()) {
-            case STORED -> null;
-            case SYNC_TIMED_OUT -> "the disk did not sync in time, so the next run repeats them";
+            case STORED, SYNC_TIMED_OUT -> null;
             case TOPIC_DELETED -> "the retry topic is being deleted";
             case FAILED -> batch.failure();
           };

@@ -15,14 +15,15 @@ import java.util.stream.Stream;
  * @param inFlight the part of the messages that has been pulled
  */
 public record Lag(ConsumerOffsets.Pair pair, long messages, long inFlight) {
-  /** Of each group that exists, in each topic that it has offsets in and has not left. */
+  /** Of each group that exists, in each topic that it consumes and has not left. */
   public static Stream<Lag> ofAll(
       Stream<ConsumerOffsets.Pair> pairs, Groups groups, Consumers consumers) {
     return pairs
         .filter(
             pair ->
                 groups.find(pair.group()) != null
-                    && !pair.progress().committed().isEmpty()
+                    && (!pair.progress().committed().isEmpty()
+                        || consumers.sharesOut(pair.group(), pair.topic().name()))
                     && (pair.topic().isForRetries()
                         || !consumers.hasLeft(pair.group(), pair.topic().name())))
         .map(Lag::of);

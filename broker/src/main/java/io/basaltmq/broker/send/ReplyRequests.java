@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
-import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.metadata.Topic;
@@ -21,6 +20,8 @@ import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.transport.Caller;
 import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.queue.LiveQueue;
@@ -76,6 +77,7 @@ public final class ReplyRequests {
   private final Producers producers;
   private final Supplier<Boolean> storesReplies;
   private final ThreadLocal<MessageEncoder> encoders;
+  private final Undelivered undelivered = new Undelivered();
 
   public ReplyRequests(
       SendSettings settings,
@@ -94,8 +96,32 @@ public final class ReplyRequests {
   public void addTo(Routes routes) {
     for (int code : List.of(RequestCode.SEND_REPLY, RequestCode.SEND_REPLY_COMPACT)) {
       routes.limitBody(Frame.BYTES_MAX - (128 << 10), code);
-      routes.onDeferred(code, MoreExecutors.directExecutor(), this::reply);
+      routes.inPlace(
+          opened ->
+              (frame, replier) -> {
+                routes.checkBody(frame);
+                serve(frame, replier);
+              },
+          code);
     }
+  }
+
+  private void serve(Frame frame, Connection replier) {
+    Caller caller = Caller.of(frame);
+    var unused =
+        reply(frame.toCommand(), replier)
+            .whenCompleteAsync(
+                (answer, failure) -> {
+                  if (failure == null) {
+                    replier.reply(caller, answer);
+                  } else {
+                    replier.refuse(caller, failure);
+                  }
+                  replier.discharge(1);
+                },
+                replier);
+    // Only so that a stop waits for the answer.
+    replier.charge(1);
   }
 
   private CompletableFuture<Command> reply(Command request, Connection replier) {
@@ -104,6 +130,10 @@ public final class ReplyRequests {
       throw SendRefusals.systemTopic(header.topic);
     }
     Topic topic = targets.topics().require(header.topic);
+    if (topic.config().order()
+        && !Permission.allows(settings.brokerPermission().get(), Permission.WRITE)) {
+      throw SendRefusals.brokerIsReadOnly();
+    }
     SendRefusals.checkBody(request.body().length, settings.bodyBytesMax().get());
     var route =
         new Route(
@@ -154,7 +184,12 @@ public final class ReplyRequests {
     String clientId = pair.value();
     Connection requester = producers.connectionOf(clientId);
     if (requester == null) {
-      throw undelivered(clientId, "it is not connected");
+      return CompletableFuture.failedFuture(undelivered(clientId, "it is not connected"));
+    }
+    int bytes = body.length + header.properties.length();
+    if (!undelivered.tryAdd(requester, bytes)) {
+      return CompletableFuture.failedFuture(
+          undelivered(clientId, "too many earlier replies are not acknowledged"));
     }
     return requester
         .call(
@@ -164,6 +199,7 @@ public final class ReplyRequests {
             DELIVERY_TIMEOUT)
         .handle(
             (answer, failure) -> {
+              undelivered.remove(requester, bytes);
               if (failure != null || answer.code() != ResponseCode.SUCCESS) {
                 throw undelivered(
                     clientId, failure != null ? "it did not answer" : answer.remark());

@@ -4,6 +4,7 @@ import io.basaltmq.cli.client.Broker;
 import io.basaltmq.cli.text.ProgressLines;
 import io.basaltmq.remoting.admin.RedriveAdmin;
 import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import java.io.IOException;
 import java.util.Optional;
@@ -27,7 +28,7 @@ final class Redrive {
   /** Changes nothing. Empty if the broker does not know the group. */
   static Optional<Redrive> plan(Brokers brokers, Broker broker, String group) throws IOException {
     Command request =
-        Command.of(RedriveAdmin.LIST_DEAD_LETTERS).withHeader(new RedriveAdmin.OfGroup(group));
+        Command.of(RequestCode.LIST_DEAD_LETTERS).withHeader(new RedriveAdmin.OfGroup(group));
     Command reply = brokers.call(broker, request, ResponseCode.GROUP_NOT_EXIST);
     return reply.code() == ResponseCode.GROUP_NOT_EXIST
         ? Optional.empty()
@@ -42,7 +43,7 @@ final class Redrive {
         var order = new RedriveAdmin.Order(group, queue.queueId(), queue.to(), limit - redriven);
         RedriveAdmin.Done done =
             brokers
-                .call(broker, Command.of(RedriveAdmin.REDRIVE).withHeader(order))
+                .call(broker, Command.of(RequestCode.REDRIVE).withHeader(order))
                 .header(RedriveAdmin.Done.class);
         redriven += done.redriven();
         damaged += done.damaged();

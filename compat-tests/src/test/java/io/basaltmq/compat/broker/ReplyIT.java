@@ -11,6 +11,7 @@ import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Wire;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.rocketmq.common.message.MessageDecoder;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
@@ -52,6 +53,16 @@ class ReplyIT {
 
     acknowledge(pushed, ResponseCode.SUCCESS);
     assertThat(replier.replyTo(sent).ok().number("queueId")).isZero();
+  }
+
+  @Test
+  void aBurstOfRepliesToTheirOwnSenderIsDelivered() {
+    List<Integer> sent =
+        IntStream.range(0, 100).mapToObj(i -> requester.send(reply(clientId))).toList();
+
+    sent.forEach(unused -> acknowledge(requester.nextRequest(), ResponseCode.SUCCESS));
+
+    sent.forEach(opaque -> requester.replyTo(opaque).ok());
   }
 
   @Test

@@ -129,7 +129,7 @@ class SqlPullIT {
     String longest = "size > 0" + " ".repeat(65_536 - 8);
     sendSizes(1);
 
-    rig.broker().call(subscriber.check(longest.substring(0, 64_000))).ok();
+    rig.broker().call(subscriber.check(longest)).ok();
     rig.broker().call(filtered(Requests.pull(queue, 0), longest)).ok();
 
     Frame reply = rig.broker().call(filtered(Requests.pull(queue, 0), longest + " "));

@@ -10,6 +10,7 @@ import com.alibaba.fastjson.JSON;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Names;
 import io.basaltmq.compat.support.Patience;
+import io.basaltmq.compat.support.QuickExit;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
+import io.basaltmq.compat.support.QuickExit;
 import io.basaltmq.harness.Server;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;

@@ -11,6 +11,7 @@ import io.basaltmq.compat.support.Heartbeat;
 import io.basaltmq.compat.support.Inbox;
 import io.basaltmq.compat.support.NameServerApi;
 import io.basaltmq.compat.support.Names;
+import io.basaltmq.compat.support.QuickExit;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;

@@ -55,7 +55,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     if (context.getExecutionException().isPresent()) {
       used.forEach(server -> ServerLogs.printTail(context.getDisplayName(), server));
     }
-    assertAll("closing", owned.stream().map(resource -> resource::close));
+    QuickExit.run(() -> assertAll("closing", owned.stream().map(resource -> resource::close)));
   }
 
   /** Closes the resource after the test, before those that were handed over earlier. */

@@ -20,6 +20,10 @@ public final class ServerLogs {
     return userHome.resolve("logs/rocketmqlogs");
   }
 
+  public static String ofBroker(Server server) {
+    return read(directory(server.home()).resolve("broker.log"));
+  }
+
   /** For a failed test, whose servers' files are about to be deleted. */
   static void printTail(String test, Server server) {
     Path logs = directory(server.home());

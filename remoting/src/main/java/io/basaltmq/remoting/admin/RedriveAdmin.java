@@ -1,15 +1,14 @@
 package io.basaltmq.remoting.admin;
 
+import io.basaltmq.remoting.protocol.RequestCode;
 import java.util.List;
 
 /** How a group's dead letters are sent back to it. */
 public final class RedriveAdmin {
-  public static final int LIST_DEAD_LETTERS = 20034;
-  public static final int REDRIVE = 20035;
 
   private RedriveAdmin() {}
 
-  /** The header of {@link #LIST_DEAD_LETTERS}. */
+  /** The header of {@link RequestCode#LIST_DEAD_LETTERS}. */
   public record OfGroup(String group) {}
 
   /** The body of its reply. */
@@ -23,7 +22,7 @@ public final class RedriveAdmin {
   public record Range(int queueId, long from, long to) {}
 
   /**
-   * The header of {@link #REDRIVE}, which redrives some of the oldest that wait.
+   * The header of {@link RequestCode#REDRIVE}, which redrives some of the oldest that wait.
    *
    * @param to the queue offset below which it stays
    */

@@ -89,6 +89,8 @@ public final class RequestCode {
   public static final int BACKUP_STATE = 20031;
   public static final int BACKUP_READ_LOG = 20032;
   public static final int BACKUP_READ_METADATA = 20033;
+  public static final int LIST_DEAD_LETTERS = 20034;
+  public static final int REDRIVE = 20035;
 
   // Served by the name server.
   public static final int PUT_KV = 100;

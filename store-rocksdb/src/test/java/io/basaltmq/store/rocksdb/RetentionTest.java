@@ -7,10 +7,12 @@ import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.retention.RetentionPolicy;
+import io.basaltmq.store.file.view.Marker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -36,6 +38,22 @@ class RetentionTest extends StoreFixture {
     store.deleteIndexes();
     assertThat(store.open().queue("Idle", 0).minOffset()).isEqualTo(7);
     assertThat(store.send("Idle", 0, "eighth").queueOffset()).isEqualTo(7);
+  }
+
+  @Test
+  void aCarryThatASendOvertookDoesNotSetTheNumberingBack() throws IOException {
+    fill("Idle", 8);
+    store.send("Busy", 0, "x".repeat(SteppedStore.SEGMENT_BYTES * 2 / 3));
+    store.send("Busy", 0, "x".repeat(SteppedStore.SEGMENT_BYTES * 2 / 3));
+    var stale = store.messages.markers().append(Marker.queuesCarried("Idle", Map.of(0, 7L)), false);
+    store.stepWriter();
+    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.settle();
+    assertThat(store.messages.log().start()).isPositive().isLessThan(stale.join());
+
+    store.kill();
+    store.deleteIndexes();
+    assertThat(store.open().send("Idle", 0, "ninth").queueOffset()).isEqualTo(8);
   }
 
   @Test

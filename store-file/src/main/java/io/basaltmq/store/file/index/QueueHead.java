@@ -25,8 +25,12 @@ final class QueueHead {
 
   QueueHead(int id, long first) {
     this.id = id;
-    this.first = first;
-    this.next = first;
-    this.committedNext = first;
+    beginAt(first);
+  }
+
+  void beginAt(long offset) {
+    first = offset;
+    next = offset;
+    committedNext = offset;
   }
 }

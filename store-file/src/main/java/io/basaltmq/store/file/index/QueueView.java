@@ -51,7 +51,14 @@ public final class QueueView implements QueueIndex {
       TopicHead topic = changing(marker.subject(), record);
       marker
           .carriedOffsets()
-          .forEach((id, next) -> topic.findOrBegin(id, next).lastLogOffset = record.logOffset());
+          .forEach(
+              (id, next) -> {
+                QueueHead queue = topic.findOrBegin(id, next);
+                // If a send overtook the carry, it is the send that states the numbering.
+                if (queue.next == next) {
+                  queue.lastLogOffset = record.logOffset();
+                }
+              });
     }
   }
 

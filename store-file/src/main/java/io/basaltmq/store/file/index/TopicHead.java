@@ -29,7 +29,10 @@ public final class TopicHead {
     return queueId < now.length ? now[queueId] : null;
   }
 
-  /** A queue that is met for the first time begins at this offset: earlier ones have expired. */
+  /**
+   * A queue that holds nothing begins at this offset: earlier ones have expired. It may have begun
+   * lower, by a carry that a send overtook.
+   */
   QueueHead findOrBegin(int queueId, long offset) {
     QueueHead queue = find(Objects.checkIndex(queueId, TopicQueues.QUEUES_MAX));
     if (queue == null) {
@@ -40,6 +43,8 @@ public final class TopicHead {
       }
       all[queueId] = queue;
       queues = all;
+    } else if (queue.first == queue.next && offset > queue.next) {
+      queue.beginAt(offset);
     }
     return queue;
   }

@@ -1,4 +1,4 @@
-package io.basaltmq.compat.mqadmin;
+package io.basaltmq.compat.support;
 
 import com.google.common.base.Throwables;
 import java.util.List;
@@ -12,15 +12,14 @@ import org.apache.rocketmq.remoting.netty.NettyRemotingClient;
 
 /**
  * A stock client that shuts down often waits three seconds for an idle thread of its own to notice.
- * Every command starts a client, so this cuts that wait short. The idle thread still ends by
- * itself.
+ * Most tests start a client, so this cuts that wait short. The idle thread still ends by itself.
  */
-final class QuickExit {
+public final class QuickExit {
   private static final int POLL_MILLIS = 20;
 
   private QuickExit() {}
 
-  static void run(Runnable endsClients) {
+  public static void run(Runnable endsClients) {
     var task = new FutureTask<Void>(endsClients, null);
     var worker = new Thread(task, "quick-exit");
     worker.start();

@@ -1,0 +1,72 @@
+# Alert rules for BasaltMQ. Name this file under rule_files, and scrape the brokers as the job
+# "basaltmq". The thresholds are a starting point.
+groups:
+  - name: basaltmq
+    rules:
+      - alert: BasaltBrokerDown
+        expr: up{job="basaltmq"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer scrapes."
+      - alert: BasaltSendsRefused
+        expr: basalt_disk_refusing_sends == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.node_id }} refuses sends, because its disk is full."
+      - alert: BasaltDiskFilling
+        expr: basalt_disk_used_ratio > 0.8
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The disk of {{ $labels.node_id }} is {{ $value | humanizePercentage }} full. At 85%, messages are deleted before their time."
+      - alert: BasaltConsumerBehind
+        expr: rocketmq_consumer_lag_latency_milliseconds{is_system="false"} > 5 * 60 * 1000
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.consumer_group }} is over 5 minutes behind in {{ $labels.topic }}. bin/basalt groups {{ $labels.consumer_group }} shows why."
+      - alert: BasaltDeadLetters
+        # The second half catches a group's first, which has no earlier sample to grow from.
+        expr: >-
+          increase(rocketmq_send_to_dlq_messages_total[10m]) > 0
+          or (rocketmq_send_to_dlq_messages_total unless rocketmq_send_to_dlq_messages_total offset 10m)
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.consumer_group }} has given up on messages of {{ $labels.topic }}."
+      - alert: BasaltTimersLate
+        expr: rocketmq_timer_dequeue_latency_milliseconds > 5000
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Timers on {{ $labels.node_id }} are over 5 s late."
+      - alert: BasaltTransactionsPilingUp
+        expr: min_over_time(rocketmq_half_messages[10m]) > 1000
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.topic }} keeps over 1,000 open transactions. Is their producer group connected?"
+      - alert: BasaltSlowDisk
+        expr: histogram_quantile(0.99, rate(basalt_log_sync_duration_seconds_bucket[5m])) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Syncs on {{ $labels.node_id }} take over a second."
+      - alert: BasaltBackPressure
+        expr: basalt_backpressure_ratio > 0.9
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The buffer for {{ $labels.buffer }} on {{ $labels.node_id }} is full, so clients wait."
+      - alert: BasaltViewBehind
+        expr: basalt_view_lag_bytes > 2 ^ 30
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.view }} view on {{ $labels.node_id }} is over 1 GiB behind the log."
+      - alert: BasaltRocksDbStalls
+        expr: rate(basalt_rocksdb_stall_seconds_total[5m]) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.database }} database on {{ $labels.node_id }} stalls its writes."
