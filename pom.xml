@@ -24,6 +24,7 @@
     <module>store-rocksdb</module>
     <module>timer</module>
     <module>transaction</module>
+    <module>replication</module>
     <module>namesrv</module>
     <module>broker</module>
     <module>cli</module>

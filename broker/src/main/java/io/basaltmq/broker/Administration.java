@@ -10,6 +10,7 @@ import io.basaltmq.broker.admin.ProgressRequests;
 import io.basaltmq.broker.admin.QueueRequests;
 import io.basaltmq.broker.admin.RateRequests;
 import io.basaltmq.broker.admin.RuntimeStats;
+import io.basaltmq.broker.admin.SlaveRequests;
 import io.basaltmq.broker.admin.StoreRequests;
 import io.basaltmq.broker.admin.TopicRequests;
 import io.basaltmq.broker.admin.UnservedRequests;
@@ -55,6 +56,8 @@ final class Administration {
     new QueueRequests(sources).addTo(routes, shared.disk());
     new RateRequests(topics, offsets, shared.activity()).addTo(routes);
     new Reports(sources).addTo(routes, core.store()::catchUpViewsBriefly, shared.disk());
+    new SlaveRequests(tables, core.timers(), core.transactions(), shared.clock())
+        .addTo(routes, shared.disk());
     wireStore(config, core, shared, tables, routes);
     UnservedRequests.addTo(routes);
   }

@@ -1,6 +1,7 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
 import io.basaltmq.broker.config.StoreKeys;
@@ -19,6 +20,7 @@ import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A running broker. */
 public final class Broker implements AutoCloseable {
@@ -45,6 +47,7 @@ public final class Broker implements AutoCloseable {
    */
   public static Broker start(
       Config config, InstantSource time, Consumer<String> progress, Consumer<Throwable> onFatal) {
+    Replication.settle(config);
     try (var opened = new CloseStack()) {
       Consoles console = Consoles.listen(config, opened);
       wire(
@@ -75,27 +78,31 @@ public final class Broker implements AutoCloseable {
     HeaderCodec codec = HeaderCodec.configured();
     Core core = Core.start(config, clock, progress, onFatal, opened);
     Shared shared = Shared.start(config, core, clock, opened);
+    Function<HostAndPort, RemotingClient> clients =
+        server -> new RemotingClient(shared.loops(), codec, server);
     var registrar =
         new Registrar(
             config.get(BrokerKeys.NAME_SERVERS),
-            nameServer -> new RemotingClient(shared.loops(), codec, nameServer),
+            clients,
             Settings.registration(config),
             core.topics(),
             clock,
             Ticker.systemTicker());
     core.topics().onChange(registrar::topicChanged);
+    Replication replication = Replication.start(config, core, clients, clock, onFatal, opened);
 
     var routes = new Routes();
-    Messaging.wire(config, core, shared, routes);
+    Messaging.wire(config, core, shared, replication, routes);
     Administration.wire(config, core, shared, registrar::awaitRegistered, routes);
     Backups.wire(core, routes, shared.disk());
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
+    replication.addTo(routes);
 
     var server =
         new RemotingServer(
             shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT));
     if (MetricKeys.areOn(config)) {
-      Metering.wire(config, core, shared, routes, server, opened);
+      Metering.wire(config, core, shared, replication, routes, server, opened);
     }
     opened.push(server);
     int port = config.get(BrokerKeys.LISTEN_PORT);

@@ -71,6 +71,7 @@ final class Consoles {
     int forClients = config.get(BrokerKeys.LISTEN_PORT);
     return port == forClients
         || port == forClients - Broker.SECOND_PORT_OFFSET
+        || port == config.get(BrokerKeys.REPLICATION_PORT)
         || (MetricKeys.areOn(config) && port == config.get(MetricKeys.PROMETHEUS_PORT));
   }
 

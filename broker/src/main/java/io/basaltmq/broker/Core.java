@@ -4,29 +4,41 @@ import com.google.common.base.Ticker;
 import io.basaltmq.broker.admin.StoreStatus;
 import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.ReplicationKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.Groups;
+import io.basaltmq.broker.metadata.MetadataCarrier;
 import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.broker.pending.ProducerChecks;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Service;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.WorkerThread;
 import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.LogCopier;
+import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.store.rocksdb.metadata.StoredTopic;
 import io.basaltmq.timer.Timers;
 import io.basaltmq.transaction.Transactions;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All of the broker that runs with no client connected: the store and what is kept beside it. */
+/**
+ * All of the broker that runs with no client connected: the store and what is kept beside it.
+ *
+ * @param copier what a slave appends its master's log with
+ */
 record Core(
     Storage storage,
     Topics topics,
@@ -36,7 +48,8 @@ record Core(
     Timers timers,
     Transactions transactions,
     Signal offsetSaver,
-    StoreStatus status) {
+    StoreStatus status,
+    Optional<LogCopier> copier) {
   private static final Logger log = LoggerFactory.getLogger(Core.class);
 
   /** Recovers and starts it. What must be closed goes on the stack. */
@@ -55,6 +68,7 @@ record Core(
     var storeFailed = new CompletableFuture<>();
     var metadataLog = new MetadataLog(store.markers(), storeFailed);
     var topics = new Topics(store.queues(), metadataLog);
+    var groups = new Groups(metadataLog);
     var producers = new Producers(ticker);
     var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
     var surroundings =
@@ -66,8 +80,22 @@ record Core(
             clock,
             ticker);
     var transactions = new Transactions(storage.transactions(), store, surroundings);
-    opened.push(timers.service()).load();
-    opened.push(transactions.service()).load();
+    var loaded = new CompletableFuture<>();
+    // A slave runs no owner: it only derives timers and transactions from the log.
+    List<Service> owners =
+        ReplicationKeys.isSlave(config)
+            ? List.of()
+            : List.of(timers.service(), transactions.service());
+    Optional<LogCopier> copier =
+        owners.isEmpty() ? Optional.of(becomeSlave(storage, topics, groups)) : Optional.empty();
+    store
+        .retention()
+        .carryWith(
+            new MetadataCarrier(
+                store, topics, groups, loaded, opened.push(new BlockingPool("carry", 1))));
+    for (Service owner : owners) {
+      opened.push(owner).load();
+    }
     store.start(
         failure -> {
           storeFailed.completeExceptionally(failure);
@@ -75,8 +103,8 @@ record Core(
         });
 
     topics.load(storage.metadata(), BuiltInTopics.of(config), store.log().end());
-    var groups = new Groups(metadataLog);
     groups.load(storage.metadata());
+    loaded.complete(null);
     var offsets =
         new ConsumerOffsets(
             topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
@@ -86,8 +114,7 @@ record Core(
     opened.push(WorkerThread.start("offset-saver", store.patient(offsets), offsetSaver, onFatal));
 
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
-    timers.service().start(onFatal);
-    transactions.service().start(onFatal);
+    owners.forEach(owner -> owner.start(onFatal));
     var status =
         new StoreStatus(
             store.log(),
@@ -98,7 +125,34 @@ record Core(
                 new StoreStatus.PendingStore(
                     "transactions", storage.transactions(), transactions.service())));
     return new Core(
-        storage, topics, groups, offsets, producers, timers, transactions, offsetSaver, status);
+        storage,
+        topics,
+        groups,
+        offsets,
+        producers,
+        timers,
+        transactions,
+        offsetSaver,
+        status,
+        copier);
+  }
+
+  private static LogCopier becomeSlave(Storage storage, Topics topics, Groups groups) {
+    storage
+        .metadata()
+        .tell(
+            new MetadataStore.Listener() {
+              @Override
+              public void topicChanged(String name, @Nullable StoredTopic topic) {
+                topics.follow(name, topic);
+              }
+
+              @Override
+              public void groupChanged(String name, byte @Nullable [] settings) {
+                groups.follow(name, settings);
+              }
+            });
+    return storage.messages().becomeCopy(storage.metadata()::awaitsImport);
   }
 
   MessageStore store() {

@@ -21,7 +21,8 @@ import io.basaltmq.store.file.MessageStore;
 final class Messaging {
   private Messaging() {}
 
-  static void wire(Config config, Core core, Shared shared, Routes routes) {
+  static void wire(
+      Config config, Core core, Shared shared, Replication replication, Routes routes) {
     wireSending(config, core, shared, routes);
     var sources =
         new PullHandler.Sources(
@@ -32,7 +33,7 @@ final class Messaging {
             shared.clients().consumers(),
             core.offsets(),
             shared.activity());
-    PullHandler.addTo(routes, sources, Settings.pull(config));
+    PullHandler.addTo(routes, sources, Settings.pull(config, replication::leavesPullsToMaster));
     new OffsetRequests(sources, shared.lookup(), Settings.recentLogBytes(config))
         .addTo(routes, shared.disk());
     new ClientRequests(

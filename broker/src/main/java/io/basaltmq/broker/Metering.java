@@ -7,6 +7,7 @@ import io.basaltmq.broker.metrics.Instruments;
 import io.basaltmq.broker.metrics.JvmMetrics;
 import io.basaltmq.broker.metrics.LagMetrics;
 import io.basaltmq.broker.metrics.LoadMetrics;
+import io.basaltmq.broker.metrics.ReplicationMetrics;
 import io.basaltmq.broker.metrics.RequestMetrics;
 import io.basaltmq.broker.metrics.RocksMetrics;
 import io.basaltmq.broker.metrics.StoreMetrics;
@@ -31,6 +32,7 @@ final class Metering {
       Config config,
       Core core,
       Shared shared,
+      Replication replication,
       Routes routes,
       RemotingServer server,
       CloseStack opened)
@@ -84,6 +86,7 @@ final class Metering {
               shared.disk()::backlog,
               "admin",
               shared.admin()::backlog));
+      ReplicationMetrics.declare(instruments, replication::status);
       JvmMetrics.declare(instruments);
     }
   }

@@ -5,6 +5,7 @@ import com.google.common.collect.Comparators;
 import com.sun.management.OperatingSystemMXBean;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.PendingKeys;
+import io.basaltmq.broker.config.ReplicationKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.pull.PullSettings;
@@ -14,6 +15,8 @@ import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.remoting.route.BrokerIdentity;
+import io.basaltmq.replication.LinkTimes;
+import io.basaltmq.replication.SyncRules;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.timer.DelayRules;
@@ -24,6 +27,7 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -95,7 +99,8 @@ final class Settings {
         config.get(PendingKeys.TIMERS));
   }
 
-  static PullSettings pull(Config config) {
+  static PullSettings pull(Config config, BooleanSupplier leavesPullsToMaster) {
+    LongSupplier recentBytes = recentLogBytes(config);
     return new PullSettings(
         config.live(BrokerKeys.PULL_COUNT_MAX),
         config.live(BrokerKeys.PULL_BYTES_MAX),
@@ -104,16 +109,42 @@ final class Settings {
                 ? asked
                 : config.get(BrokerKeys.SHORT_POLL).toMillis(),
         config.live(BrokerKeys.PERMISSION),
-        config.live(BrokerKeys.PROPERTY_FILTERS));
+        config.live(BrokerKeys.PROPERTY_FILTERS),
+        leavesPullsToMaster,
+        (group, bytesBehind) -> {
+          if (!config.get(ReplicationKeys.READ_SLAVES)) {
+            return BrokerIdentity.MASTER_ID;
+          }
+          return bytesBehind > recentBytes.getAsLong()
+              ? group.whichBrokerWhenConsumeSlowly()
+              : group.brokerId();
+        });
+  }
+
+  static BrokerIdentity identity(Config config) {
+    return new BrokerIdentity(
+        config.get(BrokerKeys.CLUSTER_NAME),
+        config.get(BrokerKeys.BROKER_NAME),
+        config.get(ReplicationKeys.ID),
+        address(config));
+  }
+
+  static SyncRules sync(Config config) {
+    boolean waits = config.get(ReplicationKeys.ROLE) == ReplicationKeys.BrokerRole.SYNC_MASTER;
+    return new SyncRules(
+        waits ? config.get(ReplicationKeys.COPIES) - 1 : 0,
+        config.get(ReplicationKeys.TIMEOUT),
+        config.get(ReplicationKeys.GAP_BYTES_MAX));
+  }
+
+  static LinkTimes linkTimes(Config config) {
+    return new LinkTimes(
+        config.get(ReplicationKeys.HEARTBEAT), config.get(ReplicationKeys.SILENCE_MAX));
   }
 
   static RegistrationSettings registration(Config config) {
     return new RegistrationSettings(
-        new BrokerIdentity(
-            config.get(BrokerKeys.CLUSTER_NAME),
-            config.get(BrokerKeys.BROKER_NAME),
-            BrokerIdentity.MASTER_ID,
-            address(config)),
+        identity(config),
         hostAndPort(
             config.get(BrokerKeys.REPLICATION_HOST), config.get(BrokerKeys.REPLICATION_PORT)),
         config.live(BrokerKeys.PERMISSION),

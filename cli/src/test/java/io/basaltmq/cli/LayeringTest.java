@@ -20,6 +20,7 @@ class LayeringTest {
   private static final String STORE_ROCKSDB = "io.basaltmq.store.rocksdb..";
   private static final String TIMER = "io.basaltmq.timer..";
   private static final String TRANSACTION = "io.basaltmq.transaction..";
+  private static final String REPLICATION = "io.basaltmq.replication..";
   private static final String NAMESRV = "io.basaltmq.namesrv..";
   private static final String BROKER = "io.basaltmq.broker..";
   private static final String CLI = "io.basaltmq.cli..";
@@ -33,6 +34,7 @@ class LayeringTest {
           STORE_ROCKSDB,
           TIMER,
           TRANSACTION,
+          REPLICATION,
           NAMESRV,
           BROKER,
           CLI);

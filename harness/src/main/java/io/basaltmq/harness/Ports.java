@@ -27,7 +27,7 @@ public final class Ports {
 
   /**
    * A free port, with {@code port - 2} (VIP), {@code port - 1} (our console) and {@code port + 1}
-   * (stock's HA) free too.
+   * (replication) free too.
    */
   public static synchronized int reserve() {
     for (int tried = 0; tried < BLOCKS; tried++) {

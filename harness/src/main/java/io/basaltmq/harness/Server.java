@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public final class Server implements AutoCloseable {
   /** What both products print once they serve. */
   public static final String READY = "boot success";
 
-  private final ServerSpec spec;
+  private ServerSpec spec;
   private final List<Server> nameServers;
   private final int port = Ports.reserve();
   private final Scratch home;
@@ -73,6 +74,11 @@ public final class Server implements AutoCloseable {
     }
     process = ChildProcess.start(builder.directory(home().toFile()), home().resolve("output.txt"));
     return process;
+  }
+
+  /** Changes what the next launch runs on this port and these files. */
+  public void change(UnaryOperator<ServerSpec> change) {
+    spec = change.apply(spec);
   }
 
   /** Stops each launch from writing the config file anew, so that updates and edits last. */

@@ -54,6 +54,10 @@ public record ServerSpec(
     return new ServerSpec(product, role, settings, all, parentDirectory);
   }
 
+  public ServerSpec withProduct(Product other) {
+    return new ServerSpec(other, role, settings, jvmFlags, parentDirectory);
+  }
+
   public ServerSpec withParentDirectory(Path directory) {
     return new ServerSpec(product, role, settings, jvmFlags, directory);
   }

@@ -29,7 +29,8 @@ public final class TimerView extends PendingView<TimerKey, Timer, Timeline> {
     Link link = record.link();
     if (link.setsTimer() || link == Link.TIMER_CARRY) {
       Timer timer = records.pendingIn(record);
-      if (link.setsTimer() || !isKnown(timer.key())) {
+      // A carry is the first that is heard of a timer that was imported, or set before the origin.
+      if (link.setsTimer() || !isStored(timer.key())) {
         counts().add(timer.topic());
       }
       changes.put(timer.key(), new RowChange<>(timer.key(), null, timer));
@@ -48,7 +49,11 @@ public final class TimerView extends PendingView<TimerKey, Timer, Timeline> {
    * The owner names only pending timers, so one is unknown only if it was set before the origin.
    */
   private boolean isKnown(TimerKey key) throws IOException {
-    return key.id() >= origin() || changes.containsKey(key) || get(key).isPresent();
+    return key.id() >= origin() || isStored(key);
+  }
+
+  private boolean isStored(TimerKey key) throws IOException {
+    return changes.containsKey(key) || get(key).isPresent();
   }
 
   private void settle(TimerKey key, String topic) throws IOException {

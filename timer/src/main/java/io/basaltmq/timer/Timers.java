@@ -91,13 +91,23 @@ public final class Timers {
     return owner.counters().fired.sum();
   }
 
-  /** How many timers are in the log that the owner has not seen yet. */
+  /** How many records the timers' queue has ever had. */
+  public long queueEnd() {
+    return owner.queue().maxOffset();
+  }
+
+  /** How many timers are in the log that the owner has not seen yet. A slave has no owner. */
   public long unseen() {
-    return Math.max(0, owner.queue().maxOffset() - owner.metQueueOffset());
+    return service.state() == Service.State.RUNNING
+        ? Math.max(0, queueEnd() - owner.metQueueOffset())
+        : 0;
   }
 
   /** The age of the oldest of those, or 0. */
   public long unseenForMillis() {
+    if (unseen() == 0) {
+      return 0;
+    }
     long now = clock.millis();
     return Math.max(
         0,

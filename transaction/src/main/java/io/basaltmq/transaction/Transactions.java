@@ -19,6 +19,8 @@ import java.util.function.Supplier;
 
 /** The broker's transactions. Every method is for any thread. */
 public final class Transactions {
+  public static final String HALF_TOPIC = TransactionRecords.HALF_TOPIC;
+
   /** Where a transaction's message goes when it has run out of checks. The topic must exist. */
   public static final String PARKED_TOPIC = "TRANS_CHECK_MAX_TIME_TOPIC";
 
@@ -104,5 +106,18 @@ public final class Transactions {
           return !wanted || found.add(row);
         });
     return new TransactionPage(found, nextId[0]);
+  }
+
+  /** An offset of the half messages' queue below which none is open. */
+  public long settledBelow() throws IOException {
+    long[] lowest = {owner.halfQueue().indexedOffset()};
+    view.scan(
+        0L,
+        Long.MAX_VALUE,
+        row -> {
+          lowest[0] = row.isOpen() ? Math.min(lowest[0], row.queueOffset()) : lowest[0];
+          return !row.isOpen();
+        });
+    return lowest[0];
   }
 }

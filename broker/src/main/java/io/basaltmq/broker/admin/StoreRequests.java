@@ -36,12 +36,6 @@ public final class StoreRequests {
 
   private record Export(String configType) {}
 
-  private record Replication(
-      boolean master,
-      long masterCommitLogMaxOffset,
-      int inSyncSlaveNums,
-      List<String> haConnectionInfo) {}
-
   private static final Logger log = LoggerFactory.getLogger(StoreRequests.class);
   private static final int FAULTS_NAMED_MAX = 10;
 
@@ -84,10 +78,6 @@ public final class StoreRequests {
         RequestCode.EXPORT_METADATA,
         disk,
         (request, peer) -> export(request.header(Export.class).configType));
-    routes.on(
-        RequestCode.REPLICATION_STATUS,
-        (request, peer) ->
-            Command.success().withJsonBody(new Replication(true, store.log().end(), 0, List.of())));
   }
 
   private Command check(Check header) {

@@ -129,7 +129,7 @@ public final class ClientRequests {
           ? Stream.of(creation.group(consumer.groupName()))
           : Stream.empty();
     }
-    return topics.find(group.retryTopic()) == null
+    return topics.find(group.retryTopic()) == null && topics.mayChange()
         ? Stream.of(creation.retryTopic(group, consumer.unitMode()))
         : Stream.empty();
   }

@@ -77,7 +77,7 @@ public final class BrokerKeys {
               ValueType.HOST,
               "`brokerIP1`",
               config -> config.get(ADVERTISED_HOST),
-              "The replication address that name servers are told."));
+              "The address at which slaves reach this master."));
   public static final Key<Integer> REPLICATION_PORT =
       KEYS.atRestart(
           Key.derived(
@@ -85,7 +85,7 @@ public final class BrokerKeys {
               integer(0, 65536),
               "`listenPort` + 1",
               config -> config.get(LISTEN_PORT) + 1,
-              "The replication port that name servers are told. Nothing listens on it."));
+              "The port on which a master serves its slaves, at `bindAddress`. 0 means the default."));
   public static final Key<Integer> PERMISSION =
       KEYS.dynamic(
           Key.of(
@@ -290,6 +290,7 @@ public final class BrokerKeys {
                   KEYS.all(),
                   PendingKeys.KEYS.all(),
                   StoreKeys.KEYS.all(),
+                  ReplicationKeys.KEYS.all(),
                   MetricKeys.KEYS.all(),
                   ConsoleKeys.KEYS.all(),
                   List.of(RemoteAccess.FORBIDDEN))),

@@ -19,11 +19,7 @@ import java.util.Set;
 final class OtherStockKeys {
   static final List<Unserved> UNSERVED =
       List.of(
-          unless("brokerRole", "ASYNC_MASTER", "replication"),
-          unless("brokerId", "0", "replication"),
-          unless("inSyncReplicas", "1", "replication"),
-          unless("minInSyncReplicas", "1", "replication"),
-          whenOn("duplicationEnable", "replication"),
+          whenOn("duplicationEnable", "duplication"),
           whenOn("enableSlaveActingMaster", "acting masters"),
           whenOn("enableControllerMode", "controller mode"),
           whenOn("enableDLegerCommitLog", "DLedger"),

@@ -40,7 +40,8 @@ public final class ConsumerOffsets implements Worker {
 
   /**
    * Call it once, before any send. A power cut can take the log's tail, whose offsets are then
-   * given out again, so no offset is left past its queue's end.
+   * given out again, so no offset is left past its queue's end. A slave's may be, since its log
+   * follows.
    */
   public void load() throws IOException {
     List<StoredOffsets.Owner> orphans = new ArrayList<>();
@@ -57,9 +58,28 @@ public final class ConsumerOffsets implements Worker {
     save();
   }
 
-  private static void restore(Progress progress, Topic topic, Map<Integer, Long> offsets) {
+  private void restore(Progress progress, Topic topic, Map<Integer, Long> offsets) {
     offsets.forEach(
-        (id, offset) -> progress.restore(id, offset, topic.queues().queue(id).maxOffset()));
+        (id, offset) ->
+            progress.restore(
+                id, offset, topics.mayChange() ? topic.queues().queue(id).maxOffset() : offset));
+  }
+
+  /**
+   * For a slave: makes the offsets those of its master's table, by {@code topic@group} and queue.
+   */
+  public void follow(Map<String, Map<Integer, Long>> table) {
+    all()
+        .filter(pair -> !table.containsKey(pair.topic.name() + "@" + pair.group))
+        .forEach(pair -> pair.progress.follow(Map.of()));
+    table.forEach(
+        (key, offsets) -> {
+          int at = key.indexOf('@');
+          Topic topic = at < 0 ? null : topics.find(key.substring(0, at));
+          if (topic != null) {
+            of(topic, key.substring(at + 1)).follow(offsets);
+          }
+        });
   }
 
   public Progress of(Topic topic, String group) {

@@ -38,11 +38,17 @@ public final class Groups {
   /** Call it once, before anything else. */
   public void load(MetadataStore store) throws IOException {
     BUILT_IN.forEach(name -> byName.put(name, GroupConfig.of(name)));
-    store.forEachGroup(
-        (name, settings) ->
-            install(
-                WireJson.read(settings, GroupConfig.class),
-                WireJson.read(settings, GroupRules.class)));
+    store.forEachGroup(this::follow);
+  }
+
+  /** Takes over what is stored for the group: at the start, and on a slave ever after. */
+  public synchronized void follow(String name, byte @Nullable [] settings) {
+    if (settings != null) {
+      install(
+          WireJson.read(settings, GroupConfig.class), WireJson.read(settings, GroupRules.class));
+    } else if (!BUILT_IN.contains(name)) {
+      forget(name);
+    }
   }
 
   public @Nullable GroupConfig find(String name) {
@@ -106,24 +112,42 @@ public final class Groups {
     }
     if (find(name) != null) {
       log.append(Marker.Kind.GROUP_DELETED, name, new byte[0], true);
-      byName.remove(name);
-      rules.remove(name);
-      version.incrementAndGet();
+      forget(name);
     }
   }
 
+  /** Appends the group's settings again, if it still exists. */
+  synchronized void restate(String name) {
+    GroupConfig config = find(name);
+    if (config != null) {
+      append(config, rulesOf(name), false);
+    }
+  }
+
+  static byte[] settingsOf(GroupConfig config, GroupRules rules) {
+    return WireJson.writeStandard(new Stored(config, rules));
+  }
+
+  private void forget(String name) {
+    byName.remove(name);
+    rules.remove(name);
+    version.incrementAndGet();
+  }
+
+  /** On a slave it lasts until a restart, or until the master has a group of that name. */
   synchronized void createIfAbsent(String name) {
-    if (find(name) == null) {
+    if (find(name) != null) {
+      return;
+    }
+    if (log.isOfSlave()) {
+      install(GroupConfig.of(name), GroupRules.NONE);
+    } else {
       append(GroupConfig.of(name), GroupRules.NONE, false);
     }
   }
 
   private void append(GroupConfig config, GroupRules ofGroup, boolean sync) {
-    log.append(
-        Marker.Kind.GROUP_PUT,
-        config.groupName(),
-        WireJson.writeStandard(new Stored(config, ofGroup)),
-        sync);
+    log.append(Marker.Kind.GROUP_PUT, config.groupName(), settingsOf(config, ofGroup), sync);
     install(config, ofGroup);
   }
 

@@ -1,7 +1,9 @@
 package io.basaltmq.broker.metadata;
 
+import com.google.common.collect.Sets;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.TopicQueues;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Optional;
@@ -128,6 +130,17 @@ public final class Progress {
   void restore(int queueId, long saved, long queueEnd) {
     cursor(queueId).committed = saved;
     commit(queueId, Math.min(saved, queueEnd));
+  }
+
+  /** Makes these the only committed offsets. */
+  void follow(Map<Integer, Long> offsets) {
+    for (int id : Sets.union(offsets.keySet(), cursors.keySet()).immutableCopy()) {
+      long offset = Math.max(NONE, offsets.getOrDefault(id, NONE));
+      if (id >= 0 && id < TopicQueues.QUEUES_MAX && cursor(id).committed != offset) {
+        cursor(id).committed = offset;
+        markUnsaved();
+      }
+    }
   }
 
   void markUnsaved() {

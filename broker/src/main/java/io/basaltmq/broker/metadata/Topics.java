@@ -50,7 +50,7 @@ public final class Topics {
     stored.forEach(
         (name, topic) -> {
           TopicConfig config = WireJson.read(topic.settings(), TopicConfig.class);
-          if (topic.bornAt() < logEnd) {
+          if (topic.bornAt() < logEnd || log.isOfSlave()) {
             install(config, topic.bornAt());
           } else {
             // Damage took its marker, and what the log still holds under the name is older.
@@ -80,6 +80,35 @@ public final class Topics {
             tellListeners(name);
           }
         });
+  }
+
+  /** For a slave: takes over what is now stored for the topic. */
+  public synchronized void follow(String name, @Nullable StoredTopic stored) {
+    Topic topic = find(name);
+    if (stored == null) {
+      byName.remove(name);
+    } else {
+      TopicConfig config = WireJson.read(stored.settings(), TopicConfig.class);
+      if (topic != null && topic.bornAt() == stored.bornAt() && !topic.queues().isRetired()) {
+        topic.setConfig(config);
+      } else {
+        install(config, stored.bornAt());
+      }
+    }
+    tellListeners(name);
+  }
+
+  /** False on a slave. */
+  public boolean mayChange() {
+    return !log.isOfSlave();
+  }
+
+  /** Appends the topic's settings again, if it still exists. */
+  synchronized void restate(String name) {
+    Topic topic = find(name);
+    if (topic != null) {
+      log.append(Marker.Kind.TOPIC_UPDATED, name, WireJson.writeStandard(topic.config()), false);
+    }
   }
 
   /** The listener gets the name of each topic that has been created, changed or deleted. */

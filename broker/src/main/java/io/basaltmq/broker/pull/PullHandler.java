@@ -66,7 +66,7 @@ public final class PullHandler implements FrameHandler {
       Connection connection, Sources sources, PullSettings settings, HeldPullBudget budget) {
     this.sources = sources;
     this.settings = settings;
-    this.reader = new PullReader(sources.log.reader(), sources.activity);
+    this.reader = new PullReader(sources.log, sources.activity, settings.nextBroker());
     this.held = new HeldPulls(connection, reader, budget);
   }
 
@@ -80,6 +80,11 @@ public final class PullHandler implements FrameHandler {
 
   @Override
   public void handle(Frame request, Connection connection) {
+    if (settings.leftToMaster().getAsBoolean()) {
+      throw new Refusal(
+          ResponseCode.SYSTEM_BUSY,
+          "this broker is a slave: pull from its master, or set slaveReadEnable=true");
+    }
     String groupName = request.string(GROUP);
     GroupConfig group = sources.groups.find(groupName);
     if (group == null) {

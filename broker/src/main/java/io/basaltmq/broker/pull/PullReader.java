@@ -5,8 +5,8 @@ import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.BrokerIdentity;
 import io.basaltmq.remoting.transport.Connection;
+import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.log.DamagedLogException;
 import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.queue.QueueEntries;
@@ -31,7 +31,9 @@ final class PullReader {
 
   private static final int ENTRIES_PER_READ_MAX = 256;
 
+  private final CommitLog commitLog;
   private final LogReader log;
+  private final PullSettings.BrokerChoice nextBroker;
   private final Activity activity;
   private final QueueEntries entries = new QueueEntries(32);
   private final QueueEntries picked = new QueueEntries(32);
@@ -43,9 +45,11 @@ final class PullReader {
   private int pickedBytes;
   private int skippedBytes;
 
-  PullReader(LogReader log, Activity activity) {
+  PullReader(CommitLog commitLog, Activity activity, PullSettings.BrokerChoice nextBroker) {
     this.activity = activity;
-    this.log = log;
+    this.commitLog = commitLog;
+    this.log = commitLog.reader();
+    this.nextBroker = nextBroker;
   }
 
   /** Picks the pull's messages, from an offset that may be past the one that it named. */
@@ -176,7 +180,11 @@ final class PullReader {
 
   private void writeHeader(Pull pull, FrameWriter frames) {
     frames.beginResponse(status.code, pull.caller().opaque(), status.name());
-    frames.field(SUGGESTED_BROKER, BrokerIdentity.MASTER_ID);
+    long bytesBehind =
+        picked.count() == 0 || next == max
+            ? 0
+            : commitLog.end() - picked.logOffset(picked.count() - 1);
+    frames.field(SUGGESTED_BROKER, nextBroker.idFor(pull.group(), bytesBehind));
     frames.field(NEXT_OFFSET, next);
     frames.field(MIN_OFFSET, min);
     frames.field(MAX_OFFSET, max);

@@ -1,5 +1,7 @@
 package io.basaltmq.broker.pull;
 
+import io.basaltmq.broker.metadata.GroupConfig;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 
@@ -7,10 +9,19 @@ import java.util.function.Supplier;
  * What pulls take from the broker's settings.
  *
  * @param holdMillis how long a pull is held, given how long it asks to be
+ * @param leftToMaster whether this is a slave that serves no pulls for now
  */
 public record PullSettings(
     Supplier<Integer> countMax,
     Supplier<Integer> bytesMax,
     LongUnaryOperator holdMillis,
     Supplier<Integer> brokerPermission,
-    Supplier<Boolean> propertyFilters) {}
+    Supplier<Boolean> propertyFilters,
+    BooleanSupplier leftToMaster,
+    BrokerChoice nextBroker) {
+  /** Which broker of the set a consumer should pull from next. */
+  @FunctionalInterface
+  public interface BrokerChoice {
+    long idFor(GroupConfig group, long logBytesBehind);
+  }
+}

@@ -203,7 +203,7 @@ public final class RedriveRequests {
     for (int i = 0; i < batch.pieceCount(); i++) {
       String problem =
           switch (batch.piece(i).status()) {
-            case STORED, SYNC_TIMED_OUT -> null;
+            case STORED, SYNC_TIMED_OUT, COPY_TIMED_OUT, TOO_FEW_SLAVES -> null;
             case TOPIC_DELETED -> "the retry topic is being deleted";
             case FAILED -> batch.failure();
           };

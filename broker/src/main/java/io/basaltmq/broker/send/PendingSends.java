@@ -139,6 +139,8 @@ final class PendingSends {
     return switch (status) {
       case STORED -> ResponseCode.SUCCESS;
       case SYNC_TIMED_OUT -> ResponseCode.FLUSH_DISK_TIMEOUT;
+      case COPY_TIMED_OUT -> ResponseCode.FLUSH_SLAVE_TIMEOUT;
+      case TOO_FEW_SLAVES -> ResponseCode.SLAVE_NOT_AVAILABLE;
       case TOPIC_DELETED -> ResponseCode.TOPIC_NOT_EXIST;
       case FAILED -> ResponseCode.SERVICE_NOT_AVAILABLE;
     };

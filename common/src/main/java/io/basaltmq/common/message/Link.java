@@ -3,8 +3,8 @@ package io.basaltmq.common.message;
 /**
  * A record's part in the life of a pending message: a timer or an open transaction. It is stored in
  * the record's prepared-transaction offset, where no client can set it: the kind's code in the top
- * byte, and below it the pending message's id, which is the log offset of its first record.
- * RocketMQ's own records have no code there.
+ * byte, and below it the pending message's id, which is the log offset of its first record. In
+ * RocketMQ's own records the top byte is zero.
  */
 public enum Link {
   NONE(0),
@@ -22,6 +22,9 @@ public enum Link {
   COMMIT(6),
   /** Ends a transaction and sets a timer, whose id is this record's offset. */
   COMMIT_AS_TIMER(7);
+
+  /** Set in the field of every record that we write. RocketMQ never copies the field. */
+  static final long OURS = 1L << 62;
 
   private static final int ID_BITS = 56;
   private static final Link[] ALL = values();
@@ -43,13 +46,13 @@ public enum Link {
 
   public static Link kindOf(long field) {
     for (Link kind : ALL) {
-      if (kind.code == field >>> ID_BITS) {
+      if (kind.code == (field & ~OURS) >>> ID_BITS) {
         return kind;
       }
     }
     throw new IllegalStateException(
         "a record has a link of kind %d, which this version does not know"
-            .formatted(field >>> ID_BITS));
+            .formatted((field & ~OURS) >>> ID_BITS));
   }
 
   public static long idOf(long field) {

@@ -18,7 +18,8 @@ import java.util.zip.CRC32;
  *    int16 properties length, properties, the last being __CRC32#
  * </pre>
  *
- * The last property is the CRC of every byte before it, as ten decimal digits, lowest first.
+ * In our records the last property is the CRC of every byte before it, as ten decimal digits,
+ * lowest first.
  */
 public final class MessageRecord {
   public static final int MAGIC = 0xDAA320A7;
@@ -56,7 +57,21 @@ public final class MessageRecord {
    * Whether these bytes, which may be anything, are a whole record that was written at this offset.
    */
   public boolean isIntact(long expectedLogOffset) {
-    return isFramed(expectedLogOffset) && storedChecksum() == checksum();
+    return isFramed(expectedLogOffset)
+        && (isForeign() ? isBodyIntact() : storedChecksum() == checksum());
+  }
+
+  /** Whether RocketMQ wrote it. Only its body has a checksum then, and it has no {@link #link}. */
+  public boolean isForeign() {
+    return (buffer.getLong(linkAt()) & Link.OURS) == 0;
+  }
+
+  /** Properties are text, so a zero at their end is a write that was cut short. */
+  private boolean isBodyIntact() {
+    crc.reset();
+    crc.update(buffer.slice(bodyAt(), bodyLength()));
+    return withoutTopBit(crc) == buffer.getInt(start + MAGIC_AT + Integer.BYTES)
+        && (propertiesLength() == 0 || buffer.get(start + size() - 1) != 0);
   }
 
   /**

@@ -43,7 +43,7 @@ public final class RecordEncoder {
     out.reserve(Long.BYTES);
     storeHost.writeTo(out);
     out.putInt(envelope.reconsumeTimes);
-    out.putLong(envelope.link);
+    out.putLong(envelope.link | Link.OURS);
 
     out.putInt(bodyLength);
     out.put(body, bodyAt, bodyLength);

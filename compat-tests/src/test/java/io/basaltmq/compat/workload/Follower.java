@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.common.message.MessageQueue;
 
@@ -32,14 +33,14 @@ public final class Follower {
   /** One appearance of a message, at the earlier of the times it was stored and read. */
   record Sighting(long at, long logOffset) {}
 
-  private final Path logDirectory;
+  private final Supplier<Path> storeDirectory;
   private final MessageQueue probes;
   private final Map<MessageQueue, Long> nextOffsets = new HashMap<>();
   private final Map<String, List<Sighting>> sightings = new HashMap<>();
   private final NavigableMap<Long, Long> logStartByTime = new TreeMap<>(Map.of(0L, 0L));
 
-  Follower(Path storeDirectory, MessageQueue probes, List<MessageQueue> queues) {
-    this.logDirectory = storeDirectory.resolve("commitlog");
+  Follower(Supplier<Path> storeDirectory, MessageQueue probes, List<MessageQueue> queues) {
+    this.storeDirectory = storeDirectory;
     this.probes = probes;
     queues.forEach(queue -> nextOffsets.put(queue, 0L));
   }
@@ -59,7 +60,7 @@ public final class Follower {
     // Once the probe is readable, so is all before it in the log.
     Frame probe = broker.call(Requests.send(probes, "probe")).ok();
     broker.awaitEnd(probes, probe.number("queueOffset") + 1);
-    List.copyOf(nextOffsets.keySet()).forEach(queue -> read(broker, queue));
+    List.copyOf(nextOffsets.keySet()).forEach(queue -> read(broker, queue, probe.logOffset()));
     expireBelow(probe.logOffset());
   }
 
@@ -72,7 +73,10 @@ public final class Follower {
     return logOffset < logStartByTime.floorEntry(byMillis).getValue();
   }
 
-  private void read(BrokerApi broker, MessageQueue queue) {
+  /**
+   * What lies past the probe may not have reached a slave yet, and so may be lost in a failover.
+   */
+  private void read(BrokerApi broker, MessageQueue queue, long probeLogOffset) {
     long next = nextOffsets.get(queue);
     long end = broker.maxOffset(queue);
     assertThat(end).as("the end of %s, which was read further", queue).isGreaterThanOrEqualTo(next);
@@ -81,6 +85,10 @@ public final class Follower {
       long now = System.currentTimeMillis();
       assertThat(pulled).as("messages at %d of %s", next, queue).isNotEmpty();
       for (MessageExt message : pulled) {
+        if (message.getCommitLogOffset() > probeLogOffset) {
+          nextOffsets.put(queue, next);
+          return;
+        }
         assertThat(message.getQueueOffset()).isEqualTo(next++);
         sightings
             .computeIfAbsent(nameOf(message), name -> new ArrayList<>(1))
@@ -95,7 +103,11 @@ public final class Follower {
   private void expireBelow(long logOffset) {
     File[] segments =
         Objects.requireNonNull(
-            logDirectory.toFile().listFiles((directory, name) -> name.matches("\\d{20}")));
+            storeDirectory
+                .get()
+                .resolve("commitlog")
+                .toFile()
+                .listFiles((directory, name) -> name.matches("\\d{20}")));
     Arrays.sort(segments);
     long now = System.currentTimeMillis();
     logStartByTime.put(now, Long.parseLong(segments[0].getName()));

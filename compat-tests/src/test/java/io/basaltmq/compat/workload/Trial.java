@@ -19,7 +19,7 @@ public final class Trial {
   private static final int QUEUES = 2;
 
   private final Rig rig;
-  private final Server server;
+  private volatile Server server;
   private final Random random;
   private final Workload workload;
   private final Follower follower;
@@ -34,7 +34,7 @@ public final class Trial {
     List<MessageQueue> queues =
         IntStream.range(0, QUEUES).mapToObj(id -> Rig.queue(topic, id)).toList();
     this.workload = kind.apply(queues);
-    this.follower = new Follower(server.storeDirectory(), broker.createQueue(), queues);
+    this.follower = new Follower(() -> this.server.storeDirectory(), broker.createQueue(), queues);
   }
 
   /** The follower expires segments, since with 0 hours retention would now and then outrun it. */
@@ -58,6 +58,11 @@ public final class Trial {
           });
       disturbance.run();
     }
+  }
+
+  /** Goes on with another broker, which has taken over the log. */
+  public void moveTo(Server successor) {
+    server = successor;
   }
 
   /** Lets the broker, which must be running, deliver what it owes, and checks the whole run. */

@@ -27,7 +27,11 @@ public final class RequestCode {
   public static final int GROUP_CHANGED = 40;
   public static final int LOCK_QUEUES = 41;
   public static final int UNLOCK_QUEUES = 42;
+  public static final int ALL_CONSUMER_OFFSETS = 43;
+  public static final int ALL_DELAY_OFFSETS = 45;
   public static final int CHECK_FILTER = 46;
+  public static final int TIMER_CHECKPOINT = 60;
+  public static final int TIMER_COUNTS = 61;
   public static final int PUT_GROUP = 200;
   public static final int ALL_GROUP_CONFIGS = 201;
   public static final int TOPIC_STATS = 202;
@@ -71,6 +75,7 @@ public final class RequestCode {
   public static final int LITE_PULL = 361;
   public static final int RECALL = 370;
   public static final int SET_REQUEST_MODE = 401;
+  public static final int ALL_REQUEST_MODES = 402;
   public static final int REPLICATION_STATUS = 907;
   public static final int SWITCH_TIMER_ENGINE = 5001;
 

@@ -7,6 +7,8 @@ public final class ResponseCode {
   public static final int SYSTEM_BUSY = 2;
   public static final int NOT_SUPPORTED = 3;
   public static final int FLUSH_DISK_TIMEOUT = 10;
+  public static final int SLAVE_NOT_AVAILABLE = 11;
+  public static final int FLUSH_SLAVE_TIMEOUT = 12;
   public static final int MESSAGE_ILLEGAL = 13;
   public static final int SERVICE_NOT_AVAILABLE = 14;
   public static final int NO_PERMISSION = 16;

@@ -35,7 +35,7 @@ public final class EventLoops implements AutoCloseable {
             task, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  ServerBootstrap serverBootstrap() {
+  public ServerBootstrap serverBootstrap() {
     return new ServerBootstrap()
         .group(group)
         .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class);

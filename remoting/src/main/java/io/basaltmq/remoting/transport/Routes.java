@@ -88,6 +88,18 @@ public final class Routes {
     }
   }
 
+  /** Answers these requests with a refusal, whatever has been routed for them. */
+  public void refuse(Supplier<Refusal> refusal, int... codes) {
+    for (int code : codes) {
+      factories.put(
+          code,
+          connection ->
+              (request, peer) -> {
+                throw refusal.get();
+              });
+    }
+  }
+
   /** Serves a request on the event loop, in the order of arrival. The handler must not block. */
   public void on(int code, Handler handler) {
     route(

@@ -13,7 +13,7 @@ import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.log.DamagedLogException;
-import io.basaltmq.store.file.log.LogHistory;
+import io.basaltmq.store.file.log.LogCopier;
 import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.queue.Queues;
@@ -24,14 +24,17 @@ import io.basaltmq.store.file.retention.Retention;
 import io.basaltmq.store.file.view.Applier;
 import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.file.write.AppendRing;
+import io.basaltmq.store.file.write.AppendStatus;
 import io.basaltmq.store.file.write.Flusher;
 import io.basaltmq.store.file.write.LogWriter;
 import io.basaltmq.store.file.write.MarkerWriter;
-import io.basaltmq.store.file.write.SyncWaiters;
+import io.basaltmq.store.file.write.ReplicaWait;
+import io.basaltmq.store.file.write.Waiters;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
@@ -44,6 +47,8 @@ public final class MessageStore implements AutoCloseable {
   private final Queues queues;
   private final AppendRing ring;
   private final MarkerWriter markers;
+  private final ReplicaWait replicas;
+  private final QueueIndex index;
   private final LogWriter writer;
   private final Flusher flusher;
   private final Applier applier;
@@ -53,6 +58,7 @@ public final class MessageStore implements AutoCloseable {
   private final Signal applierSignal = new Signal();
   private final Signal retentionSignal = new Signal();
   private final CloseStack threads = new CloseStack();
+  private volatile Runnable appendListener = () -> {};
   private volatile boolean failed;
 
   private MessageStore(CommitLog log, StoreSettings settings, QueueIndex index, List<View> views) {
@@ -64,11 +70,20 @@ public final class MessageStore implements AutoCloseable {
     ring = new AppendRing(settings.flush(), writerSignal);
     markers =
         new MarkerWriter(ring, queues, settings.storeHost(), settings.clock(), log.pieceBytesMax());
-    var waiters = new SyncWaiters(ring, ticker);
+    this.index = index;
+    replicas = new ReplicaWait(ring, writerSignal, ticker);
+    var waiters = new Waiters(ticker, AppendStatus.SYNC_TIMED_OUT, replicas::pass);
     flusher = new Flusher(log, queues, waiters, settings.flush(), ticker, applierSignal);
     writer =
         new LogWriter(
-            ring, log, queues, waiters, settings.flush(), settings.clock(), this::afterRound);
+            ring,
+            log,
+            queues,
+            waiters,
+            replicas,
+            settings.flush(),
+            settings.clock(),
+            this::afterRound);
     retention =
         new Retention(
             log,
@@ -92,10 +107,10 @@ public final class MessageStore implements AutoCloseable {
       throws IOException {
     List<View> views = ImmutableList.<View>builder().add(index).addAll(otherViews).build();
     long knownDurable = views.stream().mapToLong(View::checkpoint).max().orElseThrow();
-    var history = new LogHistory(knownDurable, directory.wasOpenedByRocketMq());
+
     try (var opened = new CloseStack()) {
       CommitLog log =
-          opened.push(CommitLog.open(directory.commitLog(), settings.segmentBytes(), history));
+          opened.push(CommitLog.open(directory.commitLog(), settings.segmentBytes(), knownDurable));
       var store = new MessageStore(log, settings, index, views);
       store.applier.catchUp(progress);
       store.queues.load();
@@ -150,6 +165,41 @@ public final class MessageStore implements AutoCloseable {
     return retention;
   }
 
+  public ReplicaWait replicas() {
+    return replicas;
+  }
+
+  /** The listener runs on the writer's thread whenever the log may have grown. */
+  public void onAppend(Runnable listener) {
+    appendListener = listener;
+  }
+
+  /**
+   * Makes this a slave's store, before it starts. Only the copier appends then, and queues show
+   * what the index has committed.
+   *
+   * @param ofRocketMq whether the log is a copy of RocketMQ's, in which no marker says what may be
+   *     deleted
+   */
+  public LogCopier becomeCopy(BooleanSupplier ofRocketMq) {
+    ring.refuseRecords();
+    index.tell(queues.follower());
+    retention.leaveToMaster(
+        ofRocketMq,
+        floor -> {
+          applier.raiseFloor(floor);
+          applierSignal.raise();
+        });
+    return new LogCopier(log, this::afterRound);
+  }
+
+  /**
+   * Takes the queues' numbering from the index again. It must be current, with nothing on its way.
+   */
+  public void reloadQueues() {
+    queues.load();
+  }
+
   /** The listener is told how many nanoseconds each sync of the log took. */
   public void onSync(LongConsumer listener) {
     flusher.onSync(listener);
@@ -193,6 +243,7 @@ public final class MessageStore implements AutoCloseable {
   }
 
   private void afterRound() {
+    appendListener.run();
     if (flusher.isUrgent()) {
       flusherSignal.raise();
     }

@@ -159,13 +159,12 @@ class RecoveryTest extends StoreFixture {
   }
 
   @Test
-  void recordsThatRocketMqAddedAreNotCutAsTorn() throws IOException {
-    long foreign = store.send("T", 0, "no checksum").logOffset();
+  void aRecordWhoseChecksumIsTornOffDoesNotPassForRocketMqs() throws IOException {
+    long torn = store.send("T", 0, "no checksum").logOffset();
     long end = store.messages.log().end();
     store.kill();
     store.overwrite(end - 20, "OTHERKEY".getBytes(UTF_8));
-    Files.createFile(store.root.resolve("checkpoint"));
-    assertRefused("RocketMQ has written to " + store.segmentAt(foreign));
+    assertThat(store.open().messages.log().end()).isEqualTo(torn);
   }
 
   private void assertRefused(String cause) {

@@ -105,7 +105,7 @@ public final class ConsumeQueueFiles implements QueueEngine {
   private void checkFiles(TopicHead topic) throws IOException {
     for (QueueHead queue : topic.queues()) {
       for (long offset = queue.first; offset < queue.next; offset += entriesFrom(offset)) {
-        Path file = fileOf(topic.id(), queue.id, offset);
+        Path file = fileOf(topic.id(), queue.slot, offset);
         long needed =
             positionOf(offset) + Math.min(entriesFrom(offset), queue.next - offset) * ENTRY_BYTES;
         if (file.toFile().length() < needed) {

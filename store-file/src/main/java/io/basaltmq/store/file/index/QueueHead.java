@@ -1,6 +1,7 @@
 package io.basaltmq.store.file.index;
 
 import io.basaltmq.store.file.queue.QueueEntries;
+import io.basaltmq.store.file.queue.TopicQueues;
 import org.jspecify.annotations.Nullable;
 
 /** Where one queue stands. The applier writes it; the volatile fields have other readers. */
@@ -8,6 +9,13 @@ final class QueueHead {
   static final long NO_RECORD = Long.MAX_VALUE;
 
   final int id;
+
+  /**
+   * What the engine knows the queue by: the id, plus a multiple of {@link TopicQueues#QUEUES_MAX}
+   * for each time that its numbering has started over.
+   */
+  final int slot;
+
   volatile long first;
   long next;
 
@@ -23,8 +31,12 @@ final class QueueHead {
   /** The entries before {@link #next} that the engine has not been given yet. */
   @Nullable QueueEntries run;
 
-  QueueHead(int id, long first) {
-    this.id = id;
+  /** Whether its last message is RocketMQ's, as far as this process has seen. */
+  boolean endsForeign;
+
+  QueueHead(int slot, long first) {
+    this.id = slot % TopicQueues.QUEUES_MAX;
+    this.slot = slot;
     beginAt(first);
   }
 

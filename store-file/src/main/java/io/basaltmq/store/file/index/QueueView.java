@@ -1,12 +1,15 @@
 package io.basaltmq.store.file.index;
 
 import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.view.Marker;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,8 @@ public final class QueueView implements QueueIndex {
   private final QueueEngine engine;
   private final Map<String, TopicHead> topics = new ConcurrentHashMap<>();
   private final Map<String, TopicHead> changedTopics = new HashMap<>();
+  private final Set<String> resetTopics = new HashSet<>();
+  private @Nullable Listener listener;
   private long uncommittedBytes;
   private @Nullable Sweep sweep;
 
@@ -40,13 +45,29 @@ public final class QueueView implements QueueIndex {
   }
 
   @Override
-  public void apply(MessageRecord record, @Nullable Marker marker) {
-    addEntry(record);
+  public void tell(Listener told) {
+    listener = told;
+  }
+
+  @Override
+  public void apply(MessageRecord record, @Nullable Marker marker) throws IOException {
+    // RocketMQ gives such a record no place in a queue.
+    if (!record.isForeign() || (record.sysFlag() & SysFlag.UNCOMMITTED) == 0) {
+      addEntry(record);
+    }
     if (marker == null) {
       return;
     }
     if (marker.resetsTopic()) {
       drop(marker.subject());
+      resetTopics.add(marker.subject());
+    } else if (marker.kind() == Marker.Kind.QUEUES_RESTARTED) {
+      TopicHead topic = changing(marker.subject(), record);
+      for (Map.Entry<Integer, Long> next : marker.carriedOffsets().entrySet()) {
+        restart(topic, topic.findOrBegin(next.getKey(), next.getValue()), next.getValue())
+                .lastLogOffset =
+            record.logOffset();
+      }
     } else if (marker.kind() == Marker.Kind.QUEUES_CARRIED) {
       TopicHead topic = changing(marker.subject(), record);
       marker
@@ -62,15 +83,10 @@ public final class QueueView implements QueueIndex {
     }
   }
 
-  private void addEntry(MessageRecord record) {
+  private void addEntry(MessageRecord record) throws IOException {
     TopicHead topic = changing(record.topic(), record);
-    QueueHead queue = topic.findOrBegin(record.queueId(), record.queueOffset());
-    if (record.queueOffset() != queue.next) {
-      throw new IllegalStateException(
-          "queue %d of %s expected offset %d at log offset %d, and found %d"
-              .formatted(
-                  queue.id, record.topic(), queue.next, record.logOffset(), record.queueOffset()));
-    }
+    QueueHead queue = queueOf(record, topic);
+    queue.endsForeign = record.isForeign();
     if (queue.run == null) {
       queue.run = new QueueEntries(1);
       uncommittedBytes += QUEUE_OVERHEAD_BYTES;
@@ -83,6 +99,32 @@ public final class QueueView implements QueueIndex {
     if (queue.run.count() == QueueEngine.RUN_ENTRIES_MAX) {
       endRun(topic, queue);
     }
+  }
+
+  /**
+   * RocketMQ's log has no markers, so there offset 0 means that the topic was created anew. Its
+   * other records take the next place whatever they state, as in its own queues.
+   */
+  private QueueHead queueOf(MessageRecord record, TopicHead topic) throws IOException {
+    long stated = record.queueOffset();
+    QueueHead queue = topic.findOrBegin(record.queueId(), stated);
+    if (stated == queue.next || (record.isForeign() && stated != 0)) {
+      return queue;
+    }
+    if (record.isForeign() || queue.endsForeign) {
+      return restart(topic, queue, stated);
+    }
+    throw new IllegalStateException(
+        "queue %d of %s expected offset %d at log offset %d, and found %d"
+            .formatted(queue.id, record.topic(), queue.next, record.logOffset(), stated));
+  }
+
+  private QueueHead restart(TopicHead topic, QueueHead queue, long offset) throws IOException {
+    if (queue.first == offset && queue.next == offset) {
+      return queue;
+    }
+    engine.discard(topic.id(), queue.slot, queue.first, queue.committedNext);
+    return topic.restart(queue, offset);
   }
 
   private TopicHead changing(String name, MessageRecord record) {
@@ -99,7 +141,7 @@ public final class QueueView implements QueueIndex {
   private void endRun(TopicHead topic, QueueHead queue) {
     QueueEntries run = queue.run;
     if (run != null && run.count() > 0) {
-      engine.append(topic.id(), queue.id, queue.next - run.count(), run);
+      engine.append(topic.id(), queue.slot, queue.next - run.count(), run);
       run.clear();
     }
   }
@@ -131,6 +173,11 @@ public final class QueueView implements QueueIndex {
     changedTopics
         .values()
         .forEach(topic -> topic.queues().forEach(queue -> queue.committedNext = queue.next));
+    if (listener != null) {
+      resetTopics.forEach(listener::reset);
+      positionsOf(changedTopics).forEach(listener::moved);
+    }
+    resetTopics.clear();
     changedTopics.clear();
     uncommittedBytes = 0;
   }
@@ -156,6 +203,10 @@ public final class QueueView implements QueueIndex {
 
   @Override
   public Stream<Position> positions() {
+    return positionsOf(topics);
+  }
+
+  private static Stream<Position> positionsOf(Map<String, TopicHead> topics) {
     return topics.entrySet().stream()
         .flatMap(
             topic ->
@@ -183,7 +234,7 @@ public final class QueueView implements QueueIndex {
     QueueHead queue = topic == null ? null : topic.find(queueId);
     if (topic != null && queue != null && from >= queue.first && from < queue.committedNext) {
       engine.read(
-          topic.id(), queueId, from, (int) Math.min(countMax, queue.committedNext - from), out);
+          topic.id(), queue.slot, from, (int) Math.min(countMax, queue.committedNext - from), out);
     }
   }
 }

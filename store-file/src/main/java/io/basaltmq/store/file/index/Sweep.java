@@ -57,7 +57,7 @@ final class Sweep {
         advance(name, topic, queue);
       }
       if (queue.first > from) {
-        engine.discard(topic.id(), queue.id, from, queue.first);
+        engine.discard(topic.id(), queue.slot, from, queue.first);
       }
     }
     if (!behind.isEmpty()) {
@@ -71,7 +71,7 @@ final class Sweep {
     entries.clear();
     engine.read(
         topic.id(),
-        queue.id,
+        queue.slot,
         first,
         (int) Math.min(QueueEngine.RUN_ENTRIES_MAX, queue.next - first),
         entries);

@@ -36,16 +36,25 @@ public final class TopicHead {
   QueueHead findOrBegin(int queueId, long offset) {
     QueueHead queue = find(Objects.checkIndex(queueId, TopicQueues.QUEUES_MAX));
     if (queue == null) {
-      queue = new QueueHead(queueId, offset);
-      var all = queues;
-      if (queueId >= all.length) {
-        all = Arrays.copyOf(all, 2 * Integer.highestOneBit(queueId | 4));
-      }
-      all[queueId] = queue;
-      queues = all;
+      queue = put(new QueueHead(queueId, offset));
     } else if (queue.first == queue.next && offset > queue.next) {
       queue.beginAt(offset);
     }
+    return queue;
+  }
+
+  /** Replaces the queue with an empty one, whose entries lie apart from the old ones. */
+  QueueHead restart(QueueHead queue, long offset) {
+    return put(new QueueHead((queue.slot + TopicQueues.QUEUES_MAX) & Integer.MAX_VALUE, offset));
+  }
+
+  private QueueHead put(QueueHead queue) {
+    var all = queues;
+    if (queue.id >= all.length) {
+      all = Arrays.copyOf(all, 2 * Integer.highestOneBit(queue.id | 4));
+    }
+    all[queue.id] = queue;
+    queues = all;
     return queue;
   }
 
@@ -63,7 +72,7 @@ public final class TopicHead {
     out.putLong(id);
     for (QueueHead queue : queues) {
       if (queue != null) {
-        out.putInt(queue.id);
+        out.putInt(queue.slot);
         out.putLong(queue.first);
         out.putLong(queue.next);
         out.putLong(queue.firstLogOffset);
@@ -76,7 +85,7 @@ public final class TopicHead {
   public static TopicHead read(ByteBuffer in) {
     var topic = new TopicHead(in.getLong());
     while (in.hasRemaining()) {
-      QueueHead queue = topic.findOrBegin(in.getInt(), in.getLong());
+      QueueHead queue = topic.put(new QueueHead(in.getInt(), in.getLong()));
       queue.next = in.getLong();
       queue.committedNext = queue.next;
       queue.firstLogOffset = in.getLong();

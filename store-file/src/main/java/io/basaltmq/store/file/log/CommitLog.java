@@ -32,11 +32,12 @@ public final class CommitLog implements AutoCloseable {
   /**
    * Opens the log, cuts off a torn tail, and flushes what is left.
    *
+   * @param knownDurable an offset up to which the log was once flushed
    * @throws StartupException if going on would lose whole records
    */
-  public static CommitLog open(Path directory, int segmentBytes, LogHistory history)
+  public static CommitLog open(Path directory, int segmentBytes, long knownDurable)
       throws IOException {
-    if (history.knownDurable() > 0 && !existsIn(directory)) {
+    if (knownDurable > 0 && !existsIn(directory)) {
       throw new StartupException(
           "%s holds no commit log, but the store has had one. Check storePathCommitLog and its mount. To start empty, delete the whole store."
               .formatted(directory));
@@ -44,8 +45,8 @@ public final class CommitLog implements AutoCloseable {
     try (var opened = new CloseStack()) {
       Segments segments = opened.push(Segments.open(directory, segmentBytes));
       var recovery = new LogRecovery(segments);
-      long doubtful = recovery.firstDoubtful(history.knownDurable());
-      long end = recovery.findEnd(history);
+      long doubtful = recovery.firstDoubtful(knownDurable);
+      long end = recovery.findEnd(knownDurable);
       segments.truncate(end);
       for (Segment segment : segments.all()) {
         if (segment.end() <= doubtful) {
@@ -105,8 +106,19 @@ public final class CommitLog implements AutoCloseable {
   }
 
   /** Creates the segment after the active one, so that the writer need not wait for that. */
-  public void prepareSpare() throws IOException {
+  public synchronized void prepareSpare() throws IOException {
     segments.reach(end() + segments.segmentBytes());
+  }
+
+  /** Moves an empty log to the start of another segment. For the thread that writes. */
+  public synchronized void beginAt(long logOffset) throws IOException {
+    checkArgument(
+        start() == end() && logOffset % segmentBytes() == 0,
+        "cannot begin the log at %s",
+        logOffset);
+    segments.replaceWith(logOffset);
+    flushed = logOffset;
+    appender.moveTo(logOffset);
   }
 
   /** The flushed segments before the active one, oldest first. For the thread that deletes. */

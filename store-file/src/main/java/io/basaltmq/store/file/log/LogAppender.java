@@ -27,6 +27,11 @@ public final class LogAppender {
     return published;
   }
 
+  void moveTo(long end) {
+    written = end;
+    published = end;
+  }
+
   /** Moves to the next segment if this one lacks the room, and says where the bytes will lie. */
   public long makeRoom(int bytes) throws IOException {
     int size = segments.segmentBytes();

@@ -2,6 +2,7 @@ package io.basaltmq.store.file.log;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.MessageRecord;
+import java.nio.ByteBuffer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -106,14 +107,22 @@ public final class LogReader implements AutoCloseable {
    * not hold the offset.
    */
   public byte[] copyBytes(long logOffset, int bytesMax) {
-    Segment segment = hold(logOffset);
-    if (segment == null) {
-      return new byte[0];
-    }
-    byte[] bytes =
-        new byte[(int) Math.min(bytesMax, Math.min(segment.end(), end.getAsLong()) - logOffset)];
-    segment.bytes().get(segment.positionOf(logOffset), bytes);
+    ByteBuffer found = bytes(logOffset, bytesMax);
+    byte[] bytes = new byte[found.remaining()];
+    found.get(bytes);
     return bytes;
+  }
+
+  /** Like {@link #copyBytes}, in place. They are valid until the next call. */
+  public ByteBuffer bytes(long logOffset, int bytesMax) {
+    Segment segment = hold(logOffset);
+    return segment == null
+        ? ByteBuffer.allocate(0)
+        : segment
+            .bytes()
+            .slice(
+                segment.positionOf(logOffset),
+                (int) Math.min(bytesMax, Math.min(segment.end(), end.getAsLong()) - logOffset));
   }
 
   private MessageRecord pointAt(Segment segment, long logOffset) {

@@ -23,29 +23,24 @@ final class LogRecovery {
     return within - within % segments.segmentBytes();
   }
 
-  long findEnd(LogHistory history) {
-    long end = firstDoubtful(history.knownDurable());
+  long findEnd(long knownDurable) {
+    long end = firstDoubtful(knownDurable);
     for (Segment segment; (segment = segments.find(end)) != null; ) {
       if (segment.isBlankFrom(end)) {
         end = segment.end();
       } else if (recordAt(segment, end).isIntact(end)) {
         end += record.size();
       } else {
-        checkIsTail(segment, end, history);
+        checkIsTail(segment, end, knownDurable);
         break;
       }
     }
     return end;
   }
 
-  private void checkIsTail(Segment segment, long end, LogHistory history) {
-    if (history.openedByRocketMq() && recordAt(segment, end).isFramed(end)) {
-      throw new StartupException(
-          "RocketMQ has written to %s from byte %d on. BasaltMQ cannot take over RocketMQ's records, and has changed nothing."
-              .formatted(segment.path(), segment.positionOf(end)));
-    }
-    if (end < history.knownDurable()) {
-      if (anyRecordIn(end, history.knownDurable())) {
+  private void checkIsTail(Segment segment, long end, long knownDurable) {
+    if (end < knownDurable) {
+      if (anyRecordIn(end, knownDurable)) {
         throw new StartupException(
             "%s is damaged at byte %d, and whole records follow. Nothing was changed. Restore the file from a copy."
                 .formatted(segment.path(), segment.positionOf(end)));
@@ -54,7 +49,7 @@ final class LogRecovery {
           "{} is damaged from byte {}: the last {} bytes of the log are lost",
           segment.path(),
           segment.positionOf(end),
-          history.knownDurable() - end);
+          knownDurable - end);
     } else if (end + Long.BYTES <= segment.end()
         && segment.bytes().getLong(segment.positionOf(end)) != 0) {
       log.warn("Cutting a torn record from {} at byte {}", segment.path(), segment.positionOf(end));

@@ -2,7 +2,6 @@ package io.basaltmq.store.file.log;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -138,6 +137,21 @@ final class Segments implements AutoCloseable {
     kept.eraseFrom(logOffset);
   }
 
+  /** Deletes every segment, none of which may hold a record, for one that starts at this offset. */
+  synchronized void replaceWith(long start) throws IOException {
+    for (Segment segment : row.reverse()) {
+      Files.deleteIfExists(segment.path());
+    }
+    DurableFiles.syncDirectory(directory);
+    List<Segment> old = row;
+    row = ImmutableList.of(Segment.open(pathOf(start), start, segmentBytes));
+    DurableFiles.syncDirectory(directory);
+    for (Segment segment : old) {
+      segment.endWriting();
+      segment.release();
+    }
+  }
+
   /** Deletes the segments that end at or before this offset. */
   void deleteBelow(long logOffset) throws IOException {
     while (row.get(0).end() <= logOffset) {
@@ -166,7 +180,7 @@ final class Segments implements AutoCloseable {
   }
 
   private Path pathOf(long start) {
-    return directory.resolve(Strings.padStart(Long.toString(start), 20, '0'));
+    return directory.resolve(LogFiles.nameOf(start));
   }
 
   @Override

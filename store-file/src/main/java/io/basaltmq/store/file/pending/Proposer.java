@@ -138,7 +138,7 @@ public final class Proposer {
     for (int i = 0; i < outcomes.size(); i++) {
       String problem =
           switch (batch.piece(i).status()) {
-            case STORED, SYNC_TIMED_OUT -> null;
+            case STORED, SYNC_TIMED_OUT, COPY_TIMED_OUT, TOO_FEW_SLAVES -> null;
             case TOPIC_DELETED -> "the topic is being deleted";
             case FAILED -> batch.failure();
           };

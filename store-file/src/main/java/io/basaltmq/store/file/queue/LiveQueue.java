@@ -1,5 +1,6 @@
 package io.basaltmq.store.file.queue;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -46,6 +47,11 @@ public final class LiveQueue {
   public long minOffset() {
     // Until the index has some of this incarnation, what it holds under the name is an older one.
     return tailStart == 0 ? 0 : Math.min(topic.index().firstOffset(topic.name(), id), tailStart);
+  }
+
+  /** On a master, every view has applied the messages below this offset. */
+  public long indexedOffset() {
+    return tailStart;
   }
 
   /** The offset that the next message will get. */
@@ -119,6 +125,20 @@ public final class LiveQueue {
   /** For the writer: takes back the offsets that were given out but not published. */
   public void unassign() {
     assigned = next;
+  }
+
+  /** Takes the index's word for where a queue without a tail ends. */
+  void moveTo(long offset) {
+    synchronized (this) {
+      if (offset == next) {
+        return;
+      }
+      checkState(tail == null, "queue %s of %s is ahead of its index", id, topic.name());
+      next = offset;
+      assigned = offset;
+      tailStart = offset;
+    }
+    wake();
   }
 
   /** Says whether the tail was empty. */

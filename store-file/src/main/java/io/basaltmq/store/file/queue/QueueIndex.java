@@ -13,6 +13,17 @@ public interface QueueIndex extends View {
    */
   record Position(String topic, int queueId, long nextOffset, long lastLogOffset) {}
 
+  /** Is told what each commit has changed, on the applier's thread. */
+  interface Listener {
+    /** The topic's incarnation has ended. The positions that follow are the next one's. */
+    void reset(String topic);
+
+    void moved(Position position);
+  }
+
+  /** Call it before the store starts. */
+  void tell(Listener listener);
+
   /** Every queue that has ever had a message, a topic's together. */
   Stream<Position> positions();
 

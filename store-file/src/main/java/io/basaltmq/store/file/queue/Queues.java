@@ -30,7 +30,32 @@ public final class Queues {
 
   /** Takes each queue's numbering from the index, which must have caught up with the log. */
   public void load() {
-    index.positions().forEach(at -> of(at.topic()).create(at.queueId(), at.nextOffset()));
+    index.positions().forEach(this::moveTo);
+  }
+
+  /** Keeps the queues of a slave, which have no tails, in step with the index. */
+  public QueueIndex.Listener follower() {
+    return new QueueIndex.Listener() {
+      @Override
+      public void reset(String topic) {
+        TopicQueues ending = topics.remove(topic);
+        if (ending != null) {
+          ending.setRetired(true);
+          ending.wakeAll();
+        }
+      }
+
+      @Override
+      public void moved(QueueIndex.Position position) {
+        moveTo(position);
+      }
+    };
+  }
+
+  private void moveTo(QueueIndex.Position position) {
+    of(position.topic())
+        .create(position.queueId(), position.nextOffset())
+        .moveTo(position.nextOffset());
   }
 
   /** The current queues of a topic that exists. */

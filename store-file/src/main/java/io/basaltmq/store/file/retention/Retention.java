@@ -16,6 +16,9 @@ import java.time.LocalTime;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,8 @@ public final class Retention implements Worker {
   private final List<Carrier> carriers = new CopyOnWriteArrayList<>();
   private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
   private long proposed;
+  private BooleanSupplier choosesFloors = () -> true;
+  private LongFunction<CompletableFuture<?>> announcer = this::carryAndMark;
   private volatile long released;
   private volatile boolean askedToExpire;
   private volatile @Nullable String diskProblem;
@@ -62,6 +67,19 @@ public final class Retention implements Worker {
   /** Adds a carrier. All must be added before the first run. */
   public void carryWith(Carrier carrier) {
     carriers.add(carrier);
+  }
+
+  /**
+   * For a slave, before the first run: floors come with the master's log. While that is RocketMQ's,
+   * which has none, they are chosen here and given to {@code views}.
+   */
+  public void leaveToMaster(BooleanSupplier isRocketMq, LongConsumer views) {
+    choosesFloors = isRocketMq;
+    announcer =
+        floor -> {
+          views.accept(floor);
+          return CompletableFuture.completedFuture(null);
+        };
   }
 
   /** The views no longer need the log below this offset. */
@@ -96,7 +114,7 @@ public final class Retention implements Worker {
       DiskUse use = checkDisk();
       if (round.isCompletedExceptionally() || (round.isDone() && proposed <= log.start())) {
         boolean failed = round.isCompletedExceptionally();
-        propose(chooseFloor(now, use, asked));
+        propose(choosesFloors.getAsBoolean() ? chooseFloor(now, use, asked) : log.start());
         if (asked && (failed || proposed <= log.start())) {
           askedToExpire = false;
         }
@@ -154,21 +172,20 @@ public final class Retention implements Worker {
 
   private void propose(long floor) {
     proposed = floor;
-    if (floor <= log.start()) {
-      round = CompletableFuture.completedFuture(null);
-      return;
-    }
-    round =
-        CompletableFuture.allOf(
-                carriers.stream()
-                    .map(carrier -> carrier.carryFromBelow(floor))
-                    .toArray(CompletableFuture<?>[]::new))
-            .thenCompose(carried -> markers.append(Marker.floor(floor), true))
-            .whenComplete(
-                (offset, failure) -> {
-                  if (failure != null) {
-                    logger.warn("Old segments stay for now: {}", failure.getMessage());
-                  }
-                });
+    round = floor <= log.start() ? CompletableFuture.completedFuture(null) : announcer.apply(floor);
+  }
+
+  private CompletableFuture<?> carryAndMark(long floor) {
+    return CompletableFuture.allOf(
+            carriers.stream()
+                .map(carrier -> carrier.carryFromBelow(floor))
+                .toArray(CompletableFuture<?>[]::new))
+        .thenCompose(carried -> markers.append(Marker.floor(floor), true))
+        .whenComplete(
+            (offset, failure) -> {
+              if (failure != null) {
+                logger.warn("Old segments stay for now: {}", failure.getMessage());
+              }
+            });
   }
 }

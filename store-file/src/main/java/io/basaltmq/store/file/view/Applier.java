@@ -50,6 +50,7 @@ public final class Applier implements Worker {
   private long viewsFlushed;
   private long floor;
   private long released;
+  private volatile long unloggedFloor;
 
   public Applier(CommitLog log, List<View> views, Ticker ticker, Listener listener) {
     this.log = log;
@@ -61,15 +62,7 @@ public final class Applier implements Worker {
 
   /** Brings every view to the log's end. Call it once, before anything else. */
   public void catchUp(Consumer<String> progress) throws IOException {
-    for (View view : views) {
-      if (view.checkpoint() < log.start() || view.checkpoint() > log.end()) {
-        view.realign(log.start(), log.end());
-      }
-    }
-    applied = views.stream().mapToLong(View::checkpoint).min().orElseThrow();
-    committed = applied;
-    viewsFlushed = applied;
-    floor = log.start();
+    align();
     var report = new ReplayReport(views, log.start(), log.end(), progress);
     while (applied < log.end()) {
       applyRun(true);
@@ -80,6 +73,26 @@ public final class Applier implements Worker {
     }
     // An operator may have deleted segments, and no queue may point into those.
     while (!expireSlice()) {}
+  }
+
+  private void align() throws IOException {
+    long start = log.start();
+    for (View view : views) {
+      if (view.checkpoint() < start || view.checkpoint() > log.end()) {
+        view.realign(start, log.end());
+      }
+    }
+    applied = views.stream().mapToLong(View::checkpoint).min().orElseThrow();
+    committed = applied;
+    viewsFlushed = applied;
+    floor = start;
+  }
+
+  /**
+   * Does what a floor marker would, for a log that has none. Raise the applier's signal afterwards.
+   */
+  public void raiseFloor(long logOffset) {
+    unloggedFloor = logOffset;
   }
 
   /** Completes once every view has committed this much. Raise the applier's signal afterwards. */
@@ -100,6 +113,7 @@ public final class Applier implements Worker {
     for (View view : views) {
       maintaining |= view.maintain();
     }
+    floor = Math.max(floor, unloggedFloor);
     if (released < floor) {
       if (expireSlice()) {
         flushViews();
@@ -136,6 +150,10 @@ public final class Applier implements Worker {
   }
 
   private void applyRun(boolean checked) throws IOException {
+    if (applied < log.start()) {
+      // A new slave's log has moved to where its master's begins.
+      align();
+    }
     long limit = applied + RUN_LOG_BYTES_MAX;
     Predicate<MessageRecord> visitor = record -> apply(record) && record.logOffset() < limit;
     try (LogReader reader = log.reader()) {

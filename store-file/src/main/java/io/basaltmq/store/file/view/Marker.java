@@ -44,7 +44,11 @@ public record Marker(Kind kind, String subject, byte[] payload) {
     TRANSACTION_DROPPED(10),
     /** Counts checks that were sent, and says what each of their transactions waits for now. */
     TRANSACTIONS_CHECKED(11),
-    GROUP_DELETED(12);
+    GROUP_DELETED(12),
+    /** Empties some of a topic's queues and sets their numbering. The payload is a carry's. */
+    QUEUES_RESTARTED(13),
+    /** Ends an import: all that RocketMQ's records before it left pending is now stated in ours. */
+    IMPORTED(14);
 
     private final int code;
 
@@ -62,14 +66,22 @@ public record Marker(Kind kind, String subject, byte[] payload) {
   }
 
   public static Marker queuesCarried(String topic, Map<Integer, Long> nextOffsets) {
+    return numbering(Kind.QUEUES_CARRIED, topic, nextOffsets);
+  }
+
+  public static Marker queuesRestarted(String topic, Map<Integer, Long> nextOffsets) {
+    return numbering(Kind.QUEUES_RESTARTED, topic, nextOffsets);
+  }
+
+  private static Marker numbering(Kind kind, String topic, Map<Integer, Long> nextOffsets) {
     var payload = ByteBuffer.allocate(nextOffsets.size() * (Integer.BYTES + Long.BYTES));
     nextOffsets.forEach((queueId, next) -> payload.putInt(queueId).putLong(next));
-    return new Marker(Kind.QUEUES_CARRIED, topic, payload.array());
+    return new Marker(kind, topic, payload.array());
   }
 
   /** The marker that the record is, or null if it is a message. */
   public static @Nullable Marker in(MessageRecord record) {
-    if (!record.topic().equals(TOPIC)) {
+    if (!record.topic().equals(TOPIC) || record.isForeign()) {
       return null;
     }
     byte[] body = record.body();
@@ -111,7 +123,7 @@ public record Marker(Kind kind, String subject, byte[] payload) {
   }
 
   public Map<Integer, Long> carriedOffsets() {
-    checkState(kind == Kind.QUEUES_CARRIED);
+    checkState(kind == Kind.QUEUES_CARRIED || kind == Kind.QUEUES_RESTARTED);
     Map<Integer, Long> nextOffsets = new LinkedHashMap<>();
     for (var pairs = ByteBuffer.wrap(payload); pairs.hasRemaining(); ) {
       nextOffsets.put(pairs.getInt(), pairs.getLong());

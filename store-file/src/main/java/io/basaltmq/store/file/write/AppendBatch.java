@@ -185,10 +185,10 @@ public final class AppendBatch {
     }
   }
 
-  void timeOut() {
+  void fallShort(AppendStatus status) {
     for (int i = 0; i < pieceCount; i++) {
       if (piece(i).status == AppendStatus.STORED) {
-        piece(i).status = AppendStatus.SYNC_TIMED_OUT;
+        piece(i).status = status;
       }
     }
   }

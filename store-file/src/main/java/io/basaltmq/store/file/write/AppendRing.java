@@ -40,6 +40,7 @@ public final class AppendRing {
   private final Signal writer;
   private final LongAdder waits = new LongAdder();
   private volatile boolean closed;
+  private volatile boolean ofSlave;
 
   public AppendRing(Supplier<FlushPolicy> policy, Signal writer) {
     this.policy = policy;
@@ -84,8 +85,8 @@ public final class AppendRing {
 
   public void submit(AppendBatch batch) {
     inFlightBytes.addAndGet(weight(batch));
-    if (closed) {
-      batch.fail("the broker is stopping");
+    if (closed || (ofSlave && batch.pieceCount() > 0)) {
+      batch.fail(closed ? "the broker is stopping" : "this broker is a slave: ask its master");
       complete(batch);
       return;
     }
@@ -100,6 +101,15 @@ public final class AppendRing {
     empty.requireSync();
     submit(empty);
     return done;
+  }
+
+  /** Fails every batch that has records from now on, since the log is a copy of another. */
+  public void refuseRecords() {
+    ofSlave = true;
+  }
+
+  public boolean refusesRecords() {
+    return ofSlave;
   }
 
   /** For the writer: moves waiting batches to the list, until they pass this size. */

@@ -26,7 +26,7 @@ public final class Flusher implements Worker {
 
   private final CommitLog log;
   private final Queues queues;
-  private final SyncWaiters waiters;
+  private final Waiters waiters;
   private final Supplier<FlushPolicy> policy;
   private final Pace flushes;
   private final Signal applier;
@@ -37,7 +37,7 @@ public final class Flusher implements Worker {
   public Flusher(
       CommitLog log,
       Queues queues,
-      SyncWaiters waiters,
+      Waiters waiters,
       Supplier<FlushPolicy> policy,
       Ticker ticker,
       Signal applier) {

@@ -21,7 +21,8 @@ public final class LogWriter implements Worker {
   private final AppendRing ring;
   private final CommitLog log;
   private final Queues queues;
-  private final SyncWaiters waiters;
+  private final Waiters waiters;
+  private final ReplicaWait replicas;
   private final Supplier<FlushPolicy> policy;
   private final InstantSource clock;
   private final Runnable afterRound;
@@ -33,7 +34,8 @@ public final class LogWriter implements Worker {
       AppendRing ring,
       CommitLog log,
       Queues queues,
-      SyncWaiters waiters,
+      Waiters waiters,
+      ReplicaWait replicas,
       Supplier<FlushPolicy> policy,
       InstantSource clock,
       Runnable afterRound) {
@@ -41,6 +43,7 @@ public final class LogWriter implements Worker {
     this.log = log;
     this.queues = queues;
     this.waiters = waiters;
+    this.replicas = replicas;
     this.policy = policy;
     this.clock = clock;
     this.afterRound = afterRound;
@@ -51,7 +54,7 @@ public final class LogWriter implements Worker {
     FlushPolicy now = policy.get();
     boolean wrote = !queues.isTailFull() && writeRound(now);
     // Here, because the flusher cannot notice that its own sync is slow.
-    long untilTimeout = waiters.expire(now.syncTimeout());
+    long untilTimeout = Math.min(waiters.expire(now.syncTimeout()), replicas.expire());
     return wrote ? AGAIN : untilTimeout;
   }
 
@@ -66,14 +69,15 @@ public final class LogWriter implements Worker {
     if (round.isEmpty()) {
       return false;
     }
-    if (tryWrite()) {
+    // A slave's rounds hold only requests for a sync, and its appender is another thread's.
+    if (ring.refusesRecords() || tryWrite()) {
       round.forEach(this::publish);
       queues.endRound();
       for (AppendBatch batch : round) {
         if (now.syncEachAppend() || batch.isSyncRequired()) {
           waiters.add(batch, log.end());
         } else {
-          ring.complete(batch);
+          replicas.pass(batch, log.end());
         }
       }
     } else {

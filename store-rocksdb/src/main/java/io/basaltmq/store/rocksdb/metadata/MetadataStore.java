@@ -1,6 +1,9 @@
 package io.basaltmq.store.rocksdb.metadata;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
+import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.StoreDirectory;
@@ -15,11 +18,15 @@ import io.basaltmq.store.rocksdb.db.ViewDatabase;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Topics and groups as the log's markers left them, and consumer offsets. */
@@ -31,14 +38,30 @@ public final class MetadataStore implements View, AutoCloseable {
   private static final Family<StoredOffsets.Owner, StoredOffsets> OFFSETS =
       new Family<>("offsets", StoredOffsets.Owner.CODEC, StoredOffsets.CODEC);
 
-  static final List<Family<?, ?>> FAMILIES = List.of(TOPICS, GROUPS, OFFSETS);
+  /** Has the row {@link #AWAITS_IMPORT} while that is so. */
+  private static final Family<String, Long> STATE = new Family<>("state", Codec.TEXT, Codec.LONG);
+
+  private static final String AWAITS_IMPORT = "awaitsImport";
+  static final List<Family<?, ?>> FAMILIES = List.of(TOPICS, GROUPS, OFFSETS, STATE);
+
+  /** Is told of each stored change. Null means deleted. */
+  public interface Listener {
+    void topicChanged(String name, @Nullable StoredTopic topic);
+
+    void groupChanged(String name, byte @Nullable [] settings);
+  }
 
   private final ViewDatabase database;
   private final Map<String, Long> bornAtUncommitted = new HashMap<>();
+  private final Set<String> changedTopics = new HashSet<>();
+  private final Set<String> changedGroups = new HashSet<>();
   private Changes changes;
+  private volatile @Nullable Listener listener;
+  private volatile boolean awaitsImport;
 
-  private MetadataStore(ViewDatabase database) {
+  private MetadataStore(ViewDatabase database, boolean awaitsImport) {
     this.database = database;
+    this.awaitsImport = awaitsImport;
     this.changes = database.rows().newChanges();
   }
 
@@ -49,7 +72,13 @@ public final class MetadataStore implements View, AutoCloseable {
           "%s is missing or incomplete. It holds the topics and consumer offsets, and cannot be rebuilt. Restore it from a copy."
               .formatted(store.metadata()));
     }
-    return new MetadataStore(ViewDatabase.ofSnapshot(runtime, store.metadata(), FAMILIES));
+    try (var opened = new CloseStack()) {
+      var database = opened.push(ViewDatabase.ofSnapshot(runtime, store.metadata(), FAMILIES));
+      var metadata =
+          new MetadataStore(database, database.rows().get(STATE, AWAITS_IMPORT).isPresent());
+      opened.release();
+      return metadata;
+    }
   }
 
   /** Creates the database from what {@link #export} gave. */
@@ -79,6 +108,72 @@ public final class MetadataStore implements View, AutoCloseable {
     database.rows().forEach(OFFSETS, visitor);
   }
 
+  public void tell(Listener told) {
+    listener = told;
+  }
+
+  /** Whether there are records or tables of RocketMQ's that no import has restated yet. */
+  public boolean awaitsImport() {
+    return awaitsImport;
+  }
+
+  /**
+   * Durably replaces all topics and groups with RocketMQ's, which its log does not hold. A topic
+   * that stays keeps its incarnation. For any thread.
+   */
+  public synchronized void adopt(Map<String, byte[]> topics, Map<String, byte[]> groups)
+      throws IOException {
+    Map<String, StoredTopic> topicsBefore = new HashMap<>();
+    Map<String, byte[]> groupsBefore = new HashMap<>();
+    forEachTopic(topicsBefore::put);
+    forEachGroup(groupsBefore::put);
+    Set<String> otherTopics =
+        differing(Maps.transformValues(topicsBefore, StoredTopic::settings), topics);
+    Set<String> otherGroups = differing(groupsBefore, groups);
+    Changes adopted = database.rows().newChanges();
+    for (String name : otherTopics) {
+      byte[] settings = topics.get(name);
+      StoredTopic before = topicsBefore.get(name);
+      if (settings == null) {
+        adopted.delete(TOPICS, name);
+      } else {
+        adopted.put(TOPICS, name, new StoredTopic(before == null ? 0 : before.bornAt(), settings));
+      }
+    }
+    for (String name : otherGroups) {
+      byte[] settings = groups.get(name);
+      if (settings == null) {
+        adopted.delete(GROUPS, name);
+      } else {
+        adopted.put(GROUPS, name, settings);
+      }
+    }
+    adopted.put(STATE, AWAITS_IMPORT, 1L);
+    database.rows().write(adopted);
+    flush();
+    awaitsImport = true;
+    tellListener(otherTopics, otherGroups);
+  }
+
+  private static Set<String> differing(Map<String, byte[]> before, Map<String, byte[]> after) {
+    return Sets.union(before.keySet(), after.keySet()).stream()
+        .filter(name -> !Arrays.equals(before.get(name), after.get(name)))
+        .collect(Collectors.toSet());
+  }
+
+  private synchronized void tellListener(Set<String> topics, Set<String> groups)
+      throws IOException {
+    Listener told = listener;
+    if (told != null) {
+      for (String name : topics) {
+        told.topicChanged(name, database.rows().get(TOPICS, name).orElse(null));
+      }
+      for (String name : groups) {
+        told.groupChanged(name, database.rows().get(GROUPS, name).orElse(null));
+      }
+    }
+  }
+
   /** Deletes, then saves, durably. For any thread. */
   public void saveOffsets(
       Collection<StoredOffsets.Owner> deleted, Map<StoredOffsets.Owner, StoredOffsets> changed)
@@ -104,21 +199,39 @@ public final class MetadataStore implements View, AutoCloseable {
 
   @Override
   public void apply(MessageRecord record, @Nullable Marker marker) throws IOException {
+    if (record.isForeign() && !awaitsImport) {
+      awaitsImport = true;
+      changes.put(STATE, AWAITS_IMPORT, 1L);
+    }
     if (marker == null) {
       return;
     }
     switch (marker.kind()) {
       case TOPIC_CREATED -> putTopic(marker, record.logOffset());
       case TOPIC_UPDATED -> putTopic(marker, bornAt(marker.subject()));
-      case TOPIC_DELETED -> changes.delete(TOPICS, marker.subject());
-      case GROUP_PUT -> changes.put(GROUPS, marker.subject(), marker.payload());
-      case GROUP_DELETED -> changes.delete(GROUPS, marker.subject());
+      case TOPIC_DELETED -> {
+        changes.delete(TOPICS, marker.subject());
+        changedTopics.add(marker.subject());
+      }
+      case GROUP_PUT -> {
+        changes.put(GROUPS, marker.subject(), marker.payload());
+        changedGroups.add(marker.subject());
+      }
+      case GROUP_DELETED -> {
+        changes.delete(GROUPS, marker.subject());
+        changedGroups.add(marker.subject());
+      }
+      case IMPORTED -> {
+        awaitsImport = false;
+        changes.delete(STATE, AWAITS_IMPORT);
+      }
       default -> {}
     }
   }
 
   private void putTopic(Marker marker, long bornAt) {
     bornAtUncommitted.put(marker.subject(), bornAt);
+    changedTopics.add(marker.subject());
     changes.put(TOPICS, marker.subject(), new StoredTopic(bornAt, marker.payload()));
   }
 
@@ -140,6 +253,9 @@ public final class MetadataStore implements View, AutoCloseable {
     database.commit(changes, checkpoint);
     bornAtUncommitted.clear();
     changes = database.rows().newChanges();
+    tellListener(changedTopics, changedGroups);
+    changedTopics.clear();
+    changedGroups.clear();
   }
 
   @Override

@@ -1,0 +1,159 @@
+package io.basaltmq.broker;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.ReplicationKeys;
+import io.basaltmq.broker.metadata.BuiltInTopics;
+import io.basaltmq.broker.metadata.ForeignTables;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.remoting.admin.ReplicationStatus;
+import io.basaltmq.remoting.admin.Tables;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.RemotingClient;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.replication.Master;
+import io.basaltmq.replication.MasterCalls;
+import io.basaltmq.replication.Slave;
+import io.basaltmq.replication.TablePoller;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Wires the broker as a master or as a slave. */
+final class Replication {
+  /** What changes messages, or needs an owner of timers or transactions. */
+  private static final int[] MASTERS_REQUESTS = {
+    RequestCode.SEND,
+    RequestCode.SEND_COMPACT,
+    RequestCode.SEND_BATCH,
+    RequestCode.SEND_BACK,
+    RequestCode.SEND_REPLY,
+    RequestCode.SEND_REPLY_COMPACT,
+    RequestCode.END_TRANSACTION,
+    RequestCode.RESUME_TRANSACTION,
+    RequestCode.RECALL,
+    RequestCode.CANCEL_TIMER,
+    RequestCode.COMMIT_TRANSACTION,
+    RequestCode.ROLL_BACK_TRANSACTION,
+    RequestCode.CHECK_TRANSACTION_NOW,
+    RequestCode.REDRIVE
+  };
+
+  private final Config config;
+  private final Supplier<ReplicationStatus> status;
+  private final BooleanSupplier following;
+
+  private Replication(
+      Config config, Supplier<ReplicationStatus> status, BooleanSupplier following) {
+    this.config = config;
+    this.status = status;
+    this.following = following;
+  }
+
+  /** Puts the id and the port in force that the role implies, before anything reads them. */
+  static void settle(Config config) {
+    if (!ReplicationKeys.isSlave(config)) {
+      config.override(ReplicationKeys.ID, 0);
+    } else if (config.get(ReplicationKeys.ID) == 0) {
+      throw new StartupException("brokerRole=SLAVE needs a brokerId of 1 or more.");
+    } else if (config.get(BrokerKeys.NAME_SERVERS).isEmpty()) {
+      throw new StartupException("brokerRole=SLAVE needs namesrvAddr, to find its master.");
+    }
+    if (config.get(BrokerKeys.REPLICATION_PORT) == 0) {
+      config.override(BrokerKeys.REPLICATION_PORT, config.get(BrokerKeys.LISTEN_PORT) + 1);
+    }
+  }
+
+  /** What must be closed goes on the stack. */
+  static Replication start(
+      Config config,
+      Core core,
+      Function<HostAndPort, RemotingClient> clients,
+      InstantSource clock,
+      Consumer<Throwable> onFatal,
+      CloseStack opened) {
+    Ticker ticker = Ticker.systemTicker();
+    if (core.copier().isEmpty()) {
+      var address =
+          HostAndPort.fromParts(
+              config.get(BrokerKeys.BIND_ADDRESS), config.get(BrokerKeys.REPLICATION_PORT));
+      Master master =
+          opened.push(
+              Master.start(
+                  core.store(),
+                  address,
+                  () -> Settings.sync(config),
+                  Settings.linkTimes(config),
+                  ticker));
+      return new Replication(config, master::status, () -> false);
+    }
+    var calls =
+        opened.push(
+            new MasterCalls(
+                config.get(BrokerKeys.NAME_SERVERS), Settings.identity(config), clients));
+    var slave =
+        opened.push(
+            new Slave(
+                calls,
+                config.get(ReplicationKeys.MASTER_ADDRESS).stream().findFirst(),
+                core.copier().get(),
+                Settings.linkTimes(config),
+                clock,
+                ticker));
+    slave.start(onFatal);
+    opened.push(
+        WorkerThread.start(
+            "replication-tables",
+            new TablePoller(calls, slave::isFollowing, tablesInto(core, config)),
+            new Signal(),
+            onFatal));
+    return new Replication(config, slave::status, slave::isFollowing);
+  }
+
+  private static TablePoller.Sink tablesInto(Core core, Config config) {
+    return new TablePoller.Sink() {
+      @Override
+      public void topicsAndGroups(Tables tables) throws IOException {
+        ForeignTables.adopt(tables, BuiltInTopics.of(config), core.storage().metadata());
+      }
+
+      @Override
+      public void offsets(Map<String, Map<Integer, Long>> table) {
+        core.offsets().follow(table);
+        core.offsetSaver().raise();
+      }
+    };
+  }
+
+  ReplicationStatus status() {
+    return status.get();
+  }
+
+  boolean leavesPullsToMaster() {
+    return following.getAsBoolean() && !config.get(ReplicationKeys.READ_SLAVES);
+  }
+
+  /** Call it after all other requests are routed. */
+  void addTo(Routes routes) {
+    routes.on(
+        RequestCode.REPLICATION_STATUS,
+        (request, peer) -> Command.success().withJsonBody(status()));
+    if (ReplicationKeys.isSlave(config)) {
+      routes.refuse(
+          () -> new Refusal(ResponseCode.SYSTEM_BUSY, "this broker is a slave: ask its master"),
+          MASTERS_REQUESTS);
+    }
+  }
+}

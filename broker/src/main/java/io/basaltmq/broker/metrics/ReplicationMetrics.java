@@ -1,0 +1,43 @@
+package io.basaltmq.broker.metrics;
+
+import io.basaltmq.remoting.admin.ReplicationStatus;
+import io.opentelemetry.api.common.Attributes;
+import java.util.function.Supplier;
+
+/** How far a master's slaves are behind, and whether a slave has its master. */
+public final class ReplicationMetrics {
+  private ReplicationMetrics() {}
+
+  public static void declare(Instruments instruments, Supplier<ReplicationStatus> status) {
+    var lag =
+        instruments.gauge(
+            "basalt_replica_lag",
+            "bytes",
+            "The part of the log that the slowest connected slave has not acknowledged.");
+    var inSync =
+        instruments.gauge(
+            "basalt_replicas_in_sync",
+            "",
+            "Connected slaves within haMaxGapNotInSync of this master.");
+    var orphaned =
+        instruments.gauge(
+            "basalt_replica_without_master", "", "1 on a slave that is not following its master.");
+    Attributes labels = instruments.labels().build();
+    instruments.read(
+        () -> {
+          ReplicationStatus now = status.get();
+          ReplicationStatus.OfLink link = now.haClientRuntimeInfo();
+          lag.record(
+              now.haConnectionInfo().stream()
+                  .mapToLong(ReplicationStatus.OfSlave::diff)
+                  .max()
+                  .orElse(0),
+              labels);
+          inSync.record(now.inSyncSlaveNums(), labels);
+          orphaned.record(link == null || link.activated() ? 0 : 1, labels);
+        },
+        lag,
+        inSync,
+        orphaned);
+  }
+}

@@ -1,0 +1,26 @@
+package io.basaltmq.remoting.admin;
+
+import io.basaltmq.remoting.route.TopicConfig;
+import java.util.Map;
+
+/**
+ * RocketMQ's topics, groups and consumer offsets. Its replies to 21, 201 and 43, and its JSON
+ * files, each read as one of these with the other tables empty.
+ *
+ * @param forbiddenTable by group and topic, the permissions that are taken away
+ * @param offsetTable by {@code topic@group} and queue
+ */
+public record Tables(
+    Map<String, TopicConfig> topicConfigTable,
+    Map<String, Map<String, Object>> subscriptionGroupTable,
+    Map<String, Map<String, Integer>> forbiddenTable,
+    Map<String, Map<Integer, Long>> offsetTable) {
+  /** Takes each table from the part that it belongs to. */
+  public static Tables of(Tables topics, Tables groups, Tables offsets) {
+    return new Tables(
+        topics.topicConfigTable,
+        groups.subscriptionGroupTable,
+        groups.forbiddenTable,
+        offsets.offsetTable);
+  }
+}

@@ -1,0 +1,138 @@
+package io.basaltmq.replication;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.HostAndPort;
+import io.basaltmq.remoting.admin.Tables;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.route.BrokerIdentity;
+import io.basaltmq.remoting.route.TopicRoute;
+import io.basaltmq.remoting.transport.RemotingClient;
+import java.io.IOException;
+import java.io.StringReader;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a slave's master through the name servers, and asks it things. Its calls block. */
+public final class MasterCalls implements AutoCloseable {
+  /** Where a master streams its log, and what that holds. */
+  record Source(HostAndPort stream, int segmentBytes, long start, long end) {}
+
+  private record Cluster(Map<String, TopicRoute.Brokers> brokerAddrTable) {}
+
+  private record Stats(Map<String, String> table) {}
+
+  private static final Logger logger = LoggerFactory.getLogger(MasterCalls.class);
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+  private final List<HostAndPort> nameServers;
+  private final BrokerIdentity self;
+  private final Function<HostAndPort, RemotingClient> clients;
+  private @Nullable RemotingClient master;
+  private @Nullable HostAndPort address;
+
+  public MasterCalls(
+      List<HostAndPort> nameServers,
+      BrokerIdentity self,
+      Function<HostAndPort, RemotingClient> clients) {
+    this.nameServers = nameServers;
+    this.self = self;
+    this.clients = clients;
+  }
+
+  /** Looks the master up anew. If no name server knows one, the last one stays. */
+  Source locate() throws IOException {
+    lookUp().ifPresent(this::turnTo);
+    var config = new Properties();
+    config.load(new StringReader(new String(call(RequestCode.GET_BROKER_CONFIG).body(), UTF_8)));
+    Map<String, String> stats = call(RequestCode.RUNTIME_STATS).jsonBody(Stats.class).table;
+    try {
+      return new Source(
+          HostAndPort.fromParts(
+              config.getProperty("brokerIP2", ""),
+              Integer.parseInt(config.getProperty("haListenPort", ""))),
+          Integer.parseInt(config.getProperty("mappedFileSizeCommitLog", "")),
+          Math.max(0, Long.parseLong(stats.getOrDefault("commitLogMinOffset", ""))),
+          Long.parseLong(stats.getOrDefault("commitLogMaxOffset", "")));
+    } catch (IllegalArgumentException e) {
+      throw new IOException("the master's config or status is unreadable: " + e.getMessage(), e);
+    }
+  }
+
+  /** Asked each time, since a master may be replaced by the other product at the same address. */
+  boolean isRocketMq() throws IOException {
+    return !new String(call(RequestCode.GET_BROKER_CONFIG).body(), UTF_8)
+        .contains("\nbasaltIndexMemoryMiB=");
+  }
+
+  Tables table(int requestCode) throws IOException {
+    return call(requestCode).jsonBody(Tables.class);
+  }
+
+  private Optional<HostAndPort> lookUp() {
+    for (HostAndPort nameServer : nameServers) {
+      try (RemotingClient client = clients.apply(nameServer)) {
+        TopicRoute.Brokers set =
+            succeed(client, RequestCode.CLUSTER_INFO)
+                .jsonBody(Cluster.class)
+                .brokerAddrTable
+                .get(self.brokerName());
+        String found = set == null ? null : set.brokerAddrs().get(BrokerIdentity.MASTER_ID);
+        // A master that has come back as a slave may still find itself.
+        if (found != null && !found.equals(self.brokerAddr())) {
+          int colon = found.lastIndexOf(':');
+          return Optional.of(
+              HostAndPort.fromParts(
+                  found.substring(0, colon), Integer.parseInt(found.substring(colon + 1))));
+        }
+      } catch (IOException | RuntimeException e) {
+        logger.debug("The name server {} names no master: {}", nameServer, e.toString());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private synchronized void turnTo(HostAndPort found) {
+    if (!found.equals(address)) {
+      close();
+      address = found;
+      master = clients.apply(found);
+    }
+  }
+
+  private synchronized RemotingClient master() throws IOException {
+    if (master == null) {
+      throw new IOException("no name server knows a master of " + self.brokerName());
+    }
+    return master;
+  }
+
+  private Command call(int requestCode) throws IOException {
+    return succeed(master(), requestCode);
+  }
+
+  private static Command succeed(RemotingClient client, int requestCode) throws IOException {
+    Command reply = client.call(Command.of(requestCode), TIMEOUT);
+    if (reply.code() != ResponseCode.SUCCESS) {
+      throw new IOException(
+          "request %d was answered %d: %s".formatted(requestCode, reply.code(), reply.remark()));
+    }
+    return reply;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (master != null) {
+      master.close();
+    }
+  }
+}
