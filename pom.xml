@@ -29,6 +29,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>harness</module>
+    <module>harness/stock-4</module>
     <module>compat-tests</module>
     <module>spring-tests</module>
     <module>bench</module>
@@ -225,6 +226,24 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Runs the integration tests that are tagged "slow", and no other test. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <groups>slow</groups>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -18,6 +18,7 @@
     <old-client.version>4.9.8</old-client.version>
     <old-client.test>io/basaltmq/compat/client/*IT</old-client.test>
     <old-client.skip>${skipITs}</old-client.skip>
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <!-- The client runs on the versions that it was released with, not on ours. -->
@@ -71,6 +72,16 @@
       </activation>
       <properties>
         <old-client.skip>true</old-client.skip>
+        <excludedGroups/>
+      </properties>
+    </profile>
+
+    <!-- The parent's profile of this name leaves out all other tests. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <old-client.skip>true</old-client.skip>
+        <excludedGroups/>
       </properties>
     </profile>
 
@@ -101,6 +112,14 @@
               <artifactId>*</artifactId>
             </exclusion>
           </exclusions>
+        </dependency>
+        <!-- Only so that RocketMQ 4.9's jars are copied first, in a run that can need them. -->
+        <dependency>
+          <groupId>io.basaltmq</groupId>
+          <artifactId>basaltmq-harness-stock-4</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
         </dependency>
         <dependency>
           <groupId>org.apache.rocketmq</groupId>

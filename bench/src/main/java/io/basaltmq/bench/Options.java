@@ -50,7 +50,7 @@ final class Options {
       split = ",",
       paramLabel = "NAME",
       description = "basalt, stock (default: both)")
-  List<Product> products = List.of(Product.values());
+  List<Product> products = List.of(Product.BASALT, Product.STOCK);
 
   @Option(
       names = "--workloads",
@@ -188,6 +188,9 @@ final class Options {
   }
 
   private Contender contender(Product product) {
+    if (product == Product.STOCK_4) {
+      throw new IllegalArgumentException("--products takes basalt and stock.");
+    }
     boolean stock = product == Product.STOCK;
     Map<String, String> merged = new TreeMap<>(settings);
     merged.putAll(stock ? stockSettings : basaltSettings);

@@ -22,16 +22,6 @@ public final class Checkout {
     return root().resolve("bin").resolve(name);
   }
 
-  /** The directory whose {@code lib/} Maven fills with stock's jars. */
-  static Path stockHome() {
-    Path home = root().resolve("harness/target/stock");
-    if (!Files.isDirectory(home.resolve("lib"))) {
-      throw new IllegalStateException(
-          "Stock RocketMQ is not in " + home + ". Run: mvn -DskipTests -Pstock-jars package");
-    }
-    return home;
-  }
-
   private static Optional<Path> rootAbove(Path start) {
     return Stream.iterate(start, Objects::nonNull, Path::getParent)
         .filter(directory -> Files.exists(directory.resolve("harness/pom.xml")))

@@ -1,5 +1,6 @@
 package io.basaltmq.harness;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,8 +9,13 @@ import java.util.List;
 public enum Product {
   /** This checkout, through its {@code bin/} scripts. */
   BASALT,
-  /** Apache RocketMQ, from the jars that Maven resolved. */
-  STOCK;
+  /** Apache RocketMQ 5, from the jars that Maven resolved. */
+  STOCK,
+  /**
+   * Apache RocketMQ 4.9, likewise, but only its broker. It has no {@code bindAddress}, so it
+   * listens on every interface, though it is only spoken to on loopback.
+   */
+  STOCK_4;
 
   private static final List<String> PACKAGES_STOCK_REFLECTS_ON =
       List.of("java.nio", "sun.nio.ch", "jdk.internal.ref", "jdk.internal.misc");
@@ -22,7 +28,8 @@ public enum Product {
   public ProcessBuilder launcher(Role role, List<String> jvmFlags) {
     return switch (this) {
       case BASALT -> script(role.script(), jvmFlags);
-      case STOCK -> stockJvm(role, jvmFlags);
+      case STOCK -> stock5(role, jvmFlags);
+      case STOCK_4 -> stock4(role, jvmFlags);
     };
   }
 
@@ -34,17 +41,42 @@ public enum Product {
     return builder;
   }
 
-  private static ProcessBuilder stockJvm(Role role, List<String> jvmFlags) {
-    Path home = Checkout.stockHome();
+  private static ProcessBuilder stock5(Role role, List<String> jvmFlags) {
+    List<String> flags = new ArrayList<>();
+    flags.add("-Drmq.logback.configurationFile=" + role.stockLogConfig());
+    flags.add("-Dlogback.statusListenerClass=" + SILENT_STATUS_LISTENER);
+    flags.addAll(jvmFlags);
+    Path home = Checkout.root().resolve("harness/target/stock");
+    return stockJvm(role, flags, home, jarsIn(home.resolve("lib"), "-Pstock-jars"));
+  }
+
+  private static ProcessBuilder stock4(Role role, List<String> jvmFlags) {
+    if (role != Role.BROKER) {
+      throw new IllegalArgumentException("Of RocketMQ 4.9 there is only a broker.");
+    }
+    Path home = Checkout.root().resolve("harness/stock-4");
+    return stockJvm(role, jvmFlags, home, jarsIn(home.resolve("target/lib"), "-Pslow"));
+  }
+
+  /** The class path of a directory that Maven fills under this profile. */
+  private static String jarsIn(Path directory, String profile) {
+    if (!Files.isDirectory(directory)) {
+      throw new IllegalStateException(
+          "Stock RocketMQ is not in %s. Run: mvn -DskipTests %s package"
+              .formatted(directory, profile));
+    }
+    return directory + "/*";
+  }
+
+  private static ProcessBuilder stockJvm(
+      Role role, List<String> jvmFlags, Path home, String classPath) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     for (String name : PACKAGES_STOCK_REFLECTS_ON) {
       command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED");
     }
-    command.add("-Drmq.logback.configurationFile=" + role.stockLogConfig());
-    command.add("-Dlogback.statusListenerClass=" + SILENT_STATUS_LISTENER);
     command.addAll(jvmFlags);
-    command.addAll(List.of("-cp", home.resolve("lib") + "/*", role.stockMainClass()));
+    command.addAll(List.of("-cp", classPath, role.stockMainClass()));
     ProcessBuilder builder = isolated(command);
     builder.environment().put("ROCKETMQ_HOME", home.toString());
     return builder;

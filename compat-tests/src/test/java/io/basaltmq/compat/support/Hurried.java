@@ -42,6 +42,7 @@ public final class Hurried {
             .with("transactionTimeOut", TRANSACTION_TIMEOUT_MILLIS)
             .with("transactionCheckInterval", CHECK_INTERVAL_MILLIS)
             .with("transactionCheckMax", CHECKS_MAX);
+    // RocketMQ 4.9 has no timers, and writes each verdict at once.
     return spec.product() == Product.STOCK ? spec.with(FOR_STOCK) : spec;
   }
 }

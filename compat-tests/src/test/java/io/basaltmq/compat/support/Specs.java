@@ -46,7 +46,7 @@ public final class Specs {
         quick(ServerSpec.broker(product))
             .with("brokerName", Names.unique("broker"))
             .with("mappedFileSizeCommitLog", 16 << 20);
-    return spec.with(product == Product.STOCK ? FOR_STOCK : ENGINES);
+    return spec.with(product == Product.BASALT ? ENGINES : FOR_STOCK);
   }
 
   public static ServerSpec broker() {
