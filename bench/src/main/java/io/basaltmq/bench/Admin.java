@@ -1,9 +1,13 @@
 package io.basaltmq.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.ToLongFunction;
 
 /** The requests around a measurement, one at a time. Any refusal of these fails the run. */
 final class Admin {
@@ -33,12 +37,20 @@ final class Admin {
         reply -> reply.number(Reply.Field.OFFSET));
   }
 
-  private long call(
-      int via, IntFunction<String> header, String body, ToLongFunction<Reply> answer) {
+  /** The body of the reply to a request that has no fields. */
+  String ask(int code) {
+    return call(
+        0,
+        opaque -> Requests.bare(opaque, code),
+        "",
+        reply -> UTF_8.decode(reply.body()).toString());
+  }
+
+  private <T> T call(int via, IntFunction<String> header, String body, Function<Reply, T> answer) {
+    List<T> answers = new ArrayList<>();
     var call =
         new Traffic() {
           private String sent = "";
-          private long value;
 
           @Override
           public int request(int connection, int opaque, ByteBuffer out) {
@@ -55,10 +67,10 @@ final class Admin {
             if (reply.code() != Reply.SUCCESS) {
               throw new BenchFailure("The broker answered %s with %s", sent, reply);
             }
-            value = answer.applyAsLong(reply);
+            answers.add(answer.apply(reply));
           }
         };
     pipeline.run(call, Duration.ZERO);
-    return call.value;
+    return answers.get(0);
   }
 }

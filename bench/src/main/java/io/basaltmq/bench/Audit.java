@@ -2,8 +2,10 @@ package io.basaltmq.bench;
 
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Holds the broker to its acknowledgements. */
+/** Holds the broker, and its slave if it has one, to its acknowledgements. */
 final class Audit {
   private static final Duration POLL = Duration.ofMillis(10);
 
@@ -11,12 +13,29 @@ final class Audit {
   private final Puller puller;
   private final Ledger ledger;
   private final Duration patience;
+  private final @Nullable Audit slave;
 
   Audit(Admin admin, Puller puller, Ledger ledger, Duration patience) {
+    this(admin, puller, ledger, patience, null);
+  }
+
+  private Audit(
+      Admin admin, Puller puller, Ledger ledger, Duration patience, @Nullable Audit slave) {
+    this.slave = slave;
     this.admin = admin;
     this.puller = puller;
     this.ledger = ledger;
     this.patience = patience;
+  }
+
+  /** An audit that asks all the same of a slave. */
+  Audit withSlave(Admin slaveAdmin, Puller slavePuller) {
+    return new Audit(
+        admin, puller, ledger, patience, new Audit(slaveAdmin, slavePuller, ledger, patience));
+  }
+
+  boolean hasSlave() {
+    return slave != null;
   }
 
   /** Waits for the queues to reach what was acknowledged, since a broker may index afterwards. */
@@ -33,6 +52,7 @@ final class Audit {
         LockSupport.parkNanos(POLL.toNanos());
       }
     }
+    onSlave(Audit::awaitReadable);
   }
 
   /** Reads every acknowledged message in full, and returns how many there are. */
@@ -47,6 +67,18 @@ final class Audit {
           "The queues hold %d messages, but %d were sent.", stored, ledger.sent());
     }
     puller.read(new long[ledger.queues()], ledger.ends(), RecordCheck.Depth.CONTENT, tally);
+    onSlave(audit -> audit.readBack(tally));
     return ledger.acknowledged();
+  }
+
+  private void onSlave(Consumer<Audit> check) {
+    if (slave == null) {
+      return;
+    }
+    try {
+      check.accept(slave);
+    } catch (BenchFailure e) {
+      throw new BenchFailure("On the slave: %s", e.getMessage());
+    }
   }
 }

@@ -52,7 +52,10 @@ final class BrokerQuestions {
   }
 
   private static JsonNode ask(Stage stage, IntFunction<String> header) {
-    String body = stage.lanes().ask(header, "");
+    return parse(stage.lanes().ask(header, ""));
+  }
+
+  static JsonNode parse(String body) {
     try {
       return JSON.readTree(body);
     } catch (JsonProcessingException e) {

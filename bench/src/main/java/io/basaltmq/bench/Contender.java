@@ -3,9 +3,11 @@ package io.basaltmq.bench;
 import com.sun.management.OperatingSystemMXBean;
 import io.basaltmq.harness.Cluster;
 import io.basaltmq.harness.Product;
+import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -59,12 +61,27 @@ record Contender(
 
   Cluster start(Path directory) {
     return Cluster.start(
-        ServerSpec.nameServer(product).withParentDirectory(directory),
-        ServerSpec.broker(product)
-            .withParentDirectory(directory)
-            .with(settings)
-            .with("brokerName", Requests.BROKER)
-            .withJvmFlags(jvmFlags.toArray(String[]::new)));
+        ServerSpec.nameServer(product).withParentDirectory(directory), broker(directory));
+  }
+
+  /** A slave of the broker that {@link #start} gave, on the same settings and flags. */
+  Server startSlave(Path directory, Server nameServer) {
+    return Server.started(
+        broker(directory)
+            .with("brokerRole", "SLAVE")
+            .with("brokerId", 1)
+            .with("slaveReadEnable", true)
+            // The audit's connections are idle for the whole run.
+            .with("serverChannelMaxIdleTimeSeconds", Duration.ofDays(1).toSeconds()),
+        nameServer);
+  }
+
+  private ServerSpec broker(Path directory) {
+    return ServerSpec.broker(product)
+        .withParentDirectory(directory)
+        .with(settings)
+        .with("brokerName", Requests.BROKER)
+        .withJvmFlags(jvmFlags.toArray(String[]::new));
   }
 
   /** The G1 tuning that RocketMQ recommends, on a heap that leaves room for the page cache. */

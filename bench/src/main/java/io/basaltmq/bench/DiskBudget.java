@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileStore;
 
-/** The most that one broker may write, turned into a number of messages. */
+/** The most that a run may write, turned into a number of messages. */
 record DiskBudget(int gibibytes) {
   private static final long GIB = 1L << 30;
 
@@ -19,6 +19,11 @@ record DiskBudget(int gibibytes) {
 
   /** From here on a broker on default settings deletes messages, which would fail the audit. */
   private static final int USED_PERCENT_MAX = 85;
+
+  /** What each of two stores gets. */
+  DiskBudget half() {
+    return new DiskBudget(gibibytes / 2);
+  }
 
   long messages() {
     return (gibibytes - OVERHEAD_GIB) * GIB / BYTES_PER_MESSAGE;

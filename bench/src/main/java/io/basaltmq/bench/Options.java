@@ -27,6 +27,7 @@ final class Options {
   enum WorkloadName {
     SEND,
     DRAIN,
+    REPLICATED_SEND,
     TIMER_BURST,
     TIMER_LATENESS,
     TIMER_BACKLOG,
@@ -127,7 +128,7 @@ final class Options {
   @Option(
       names = "--disk",
       paramLabel = "GIB",
-      description = "The most that a store may grow to (default: ${DEFAULT-VALUE})")
+      description = "The most that a store, or a pair, may grow to (default: ${DEFAULT-VALUE})")
   int diskGibibytes = 20;
 
   /** The script acts on this; it is here to be accepted and listed. */
@@ -163,8 +164,9 @@ final class Options {
 
   private Workload workload(WorkloadName name) {
     return switch (name) {
-      case SEND -> new SendWorkload(duration(), connections, inFlightEach);
+      case SEND -> send();
       case DRAIN -> drain();
+      case REPLICATED_SEND -> replicatedSend();
       case TIMER_BURST -> pending.burst(disk());
       case TIMER_LATENESS -> pending.lateness(duration());
       case TIMER_BACKLOG -> pending.timerBacklog(disk());
@@ -176,6 +178,17 @@ final class Options {
 
   private Duration duration() {
     return Duration.ofSeconds(within("--duration", durationSeconds, 1, 3600));
+  }
+
+  private SendWorkload send() {
+    return new SendWorkload(duration(), connections, inFlightEach);
+  }
+
+  private Workload replicatedSend() {
+    if (disk().half().messages() <= 0) {
+      throw new IllegalArgumentException("Two stores do not fit in --disk " + diskGibibytes + ".");
+    }
+    return new ReplicatedSendWorkload(send());
   }
 
   private Workload drain() {

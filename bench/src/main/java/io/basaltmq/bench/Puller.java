@@ -16,6 +16,11 @@ final class Puller {
     this.check = check;
   }
 
+  /** A puller that expects the same messages of another broker. */
+  Puller through(Pipeline otherPipeline, Admin otherAdmin) {
+    return new Puller(otherPipeline, otherAdmin, check);
+  }
+
   /** Reads each queue from its offset in {@code from} at least up to the one in {@code to}. */
   void read(long[] from, long[] to, RecordCheck.Depth depth, Tally tally) {
     var pulls = new Pulls(from, to, depth, tally);

@@ -26,7 +26,10 @@ record Result(Tally tally, Meter.Reading reading, List<String> notes) {
     var readBack = new Tally("the read-back");
     long verified = audit.readBack(readBack);
     List<String> all = new ArrayList<>(notes);
-    all.add(String.format(Locale.ROOT, "all %,d acknowledged messages read back intact", verified));
+    String where = audit.hasSlave() ? ", from master and slave" : "";
+    all.add(
+        String.format(
+            Locale.ROOT, "all %,d acknowledged messages read back intact%s", verified, where));
     for (Tally phase : List.of(preparation, measured, readBack)) {
       all.addAll(phase.describeRefusals());
     }
@@ -37,6 +40,11 @@ record Result(Tally tally, Meter.Reading reading, List<String> notes) {
     var figures = new Figures();
     figures.add("messages/s", messagesPerSecond(), "%,.0f", Better.HIGHER);
     figures.add("broker CPU, us/message", brokerMicros(), "%.2f", Better.LOWER);
+    if (!reading.slaveCpu().isZero()) {
+      double slaveMicros = microsPerMessage(reading.slaveCpu());
+      figures.add("  of which the master", brokerMicros() - slaveMicros, "%.2f", Better.LOWER);
+      figures.add("  of which the slave", slaveMicros, "%.2f", Better.LOWER);
+    }
     figures.add("  of which JIT", compilerMicros(), "%.2f", Better.NEITHER);
     addLatency(figures, "p50", 50);
     addLatency(figures, "p99", 99);

@@ -4,6 +4,7 @@ import io.basaltmq.harness.Cluster;
 import io.basaltmq.harness.Server;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** Runs one workload on a fresh broker, whose files are deleted afterwards whatever happens. */
 record Trial(
@@ -12,8 +13,10 @@ record Trial(
   Figures run(Contender contender, Workload workload) {
     try (Cluster cluster = contender.start(directory)) {
       Server broker = cluster.broker();
+      Supplier<Server> slave = () -> contender.startSlave(directory, cluster.nameServer());
       try {
-        return workload.measure(new Site(broker, disk, connections, inFlightEach, warmupMax));
+        return workload.measure(
+            new Site(broker, slave, disk, connections, inFlightEach, warmupMax));
       } catch (BenchFailure e) {
         throw new BenchFailure(
             "%s%nThe %s broker printed:%n%s",

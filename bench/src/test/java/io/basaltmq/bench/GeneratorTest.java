@@ -48,7 +48,11 @@ class GeneratorTest {
                 () -> Duration.ZERO,
                 () -> Duration.ofSeconds(ticks.incrementAndGet()),
                 Duration.ofSeconds(1)),
-            new Meter(() -> Duration.ZERO, () -> Duration.ZERO, () -> Duration.ZERO));
+            new Meter(
+                () -> Duration.ZERO,
+                () -> Duration.ZERO,
+                () -> Duration.ZERO,
+                () -> Duration.ZERO));
   }
 
   @AfterEach
@@ -155,6 +159,32 @@ class GeneratorTest {
 
     assertThatThrownBy(() -> rig.audit().readBack(tally))
         .hasMessage("Queue 0 still ends at 3, but offset 3 was acknowledged.");
+  }
+
+  @Test
+  void holdsASlaveToWhatItsMasterAcknowledged() throws IOException {
+    start(Fault.NONE);
+    rig.sender().fill(64, new Tally("the fill"));
+    try (var slave = new FakeBroker(Fault.NONE, 1);
+        var toSlave = new Pipeline(slave.port(), 1, 8, LONG)) {
+      for (int queue = 0; queue < Workload.QUEUES; queue++) {
+        for (byte[] record : broker.queue(queue)) {
+          slave.queue(queue).add(record.clone());
+        }
+      }
+      Audit audit = rig.withSlave(toSlave).audit();
+      assertThat(audit.readBack(tally)).isEqualTo(64);
+      assertThat(tally.messages()).as("each from both").isEqualTo(128);
+
+      byte[] lost = slave.queue(0).remove(3);
+      assertThatThrownBy(audit::awaitReadable)
+          .hasMessage("On the slave: Queue 0 still ends at 3, but offset 3 was acknowledged.");
+
+      slave.queue(0).add(lost);
+      slave.queue(3).get(1)[600] ^= 1;
+      assertThatThrownBy(() -> audit.readBack(tally))
+          .hasMessage("On the slave: Offset 1 of queue 3 has a changed body.");
+    }
   }
 
   @Test

@@ -48,10 +48,22 @@ class OptionsTest {
         .containsExactly("-Xmx256m", "-Xmx1g");
   }
 
+  @Test
+  void aReplicatedMasterWaitsForItsSlaveAndSharesTheDisk() {
+    Options options = parse("--workloads=replicated-send", "--disk=8");
+    Contender stock = options.contenders().get(1);
+
+    assertThat(options.workloads().get(0).entrants(stock).get(0).settings())
+        .isEqualTo(Map.of("brokerRole", "SYNC_MASTER", "inSyncReplicas", "2"));
+    assertThatThrownBy(parse("--workloads=replicated-send", "--disk=7")::workloads)
+        .hasMessage("Two stores do not fit in --disk 7.");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "--duration=0, --duration must be from 1",
     "--in-flight=5000, --in-flight must be from 1 to 4096",
+    "--products=stock_4, --products takes basalt and stock",
     "--disk=4, does not fit in --disk 4",
     "--set=storePathCommitLog=elsewhere, sets storePathCommitLog itself",
     "--stock-set=listenPort=1, sets listenPort itself"

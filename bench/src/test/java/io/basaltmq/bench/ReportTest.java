@@ -45,6 +45,17 @@ class ReportTest {
   }
 
   @Test
+  void cpuIsSplitOnlyWhereThereIsASlave() {
+    String table = Report.table("title", Map.of("stock", result(1000, 30, 1, 10).figures()));
+    assertThat(table.replaceAll(" +", " ").lines())
+        .contains(
+            " broker CPU, us/message 30.00",
+            " of which the master 20.00",
+            " of which the slave 10.00");
+    assertThat(result(1000, 30, 1).figures().byLabel()).doesNotContainKey("  of which the slave");
+  }
+
+  @Test
   void oneProductHasNoRatios() {
     assertThat(Report.table("title", Map.of("stock", result(1000, 30, 1).figures())))
         .contains("500")
@@ -57,6 +68,10 @@ class ReportTest {
   }
 
   private static Result result(int messages, int cpuMillis, int latencyMillis) {
+    return result(messages, cpuMillis, latencyMillis, 0);
+  }
+
+  private static Result result(int messages, int cpuMillis, int latencyMillis, int slaveCpuMillis) {
     var tally = new Tally("the test");
     tally.succeeded(messages, latencyMillis * 1_000_000L);
     var reading =
@@ -65,6 +80,7 @@ class ReportTest {
             Duration.ZERO,
             Duration.ofMillis(cpuMillis),
             Duration.ofMillis(2),
+            Duration.ofMillis(slaveCpuMillis),
             Duration.ZERO);
     return new Result(tally, reading, List.of("a note"));
   }

@@ -118,6 +118,11 @@ public final class Server implements AutoCloseable {
     return process;
   }
 
+  /** What the next launch runs. */
+  public ServerSpec spec() {
+    return spec;
+  }
+
   public long pid() {
     return process().pid();
   }
