@@ -25,6 +25,7 @@
     <module>timer</module>
     <module>transaction</module>
     <module>replication</module>
+    <module>takeover</module>
     <module>namesrv</module>
     <module>broker</module>
     <module>cli</module>

@@ -80,7 +80,7 @@ record Core(
             clock,
             ticker);
     var transactions = new Transactions(storage.transactions(), store, surroundings);
-    var loaded = new CompletableFuture<>();
+
     // A slave runs no owner: it only derives timers and transactions from the log.
     List<Service> owners =
         ReplicationKeys.isSlave(config)
@@ -91,20 +91,22 @@ record Core(
     store
         .retention()
         .carryWith(
-            new MetadataCarrier(
-                store, topics, groups, loaded, opened.push(new BlockingPool("carry", 1))));
-    for (Service owner : owners) {
-      opened.push(owner).load();
-    }
+            new MetadataCarrier(store, topics, groups, opened.push(new BlockingPool("carry", 1))));
     store.start(
         failure -> {
           storeFailed.completeExceptionally(failure);
           onFatal.accept(failure);
         });
+    if (copier.isEmpty() && storage.metadata().awaitsImport()) {
+      Takeover.runImport(config, storage, storeFailed, progress);
+    }
+    for (Service owner : owners) {
+      opened.push(owner).load();
+    }
 
     topics.load(storage.metadata(), BuiltInTopics.of(config), store.log().end());
     groups.load(storage.metadata());
-    loaded.complete(null);
+
     var offsets =
         new ConsumerOffsets(
             topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
@@ -115,6 +117,7 @@ record Core(
 
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
     owners.forEach(owner -> owner.start(onFatal));
+    store.startRetention(onFatal);
     var status =
         new StoreStatus(
             store.log(),

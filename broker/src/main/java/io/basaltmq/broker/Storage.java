@@ -60,12 +60,14 @@ record Storage(
         opened.push(
             StoreDirectory.open(
                 config.get(StoreKeys.STORE_ROOT), config.get(StoreKeys.COMMIT_LOG)));
-    adoptSegmentSize(directory, config, progress);
+
     long memoryBytes = (long) config.get(StoreKeys.INDEX_MEMORY_MIB) << 20;
     RocksRuntime rocks = opened.push(RocksRuntime.load(directory.nativeLibraries(), memoryBytes));
     if (MetricKeys.areOn(config)) {
       rocks.keepCounts();
     }
+    Takeover.adoptIfDue(config, directory, rocks, progress);
+    adoptSegmentSize(directory, config, progress);
     MetadataStore metadata = opened.push(MetadataStore.open(rocks, directory));
     Path indexes = directory.indexes();
     var queues = new QueueView(opened.push(openQueues(config, rocks, indexes.resolve("queues"))));

@@ -18,6 +18,7 @@ import io.basaltmq.cli.server.NameServerCommand;
 import io.basaltmq.cli.server.ShutdownCommand;
 import io.basaltmq.cli.server.StandaloneCommand;
 import io.basaltmq.cli.server.Terminal;
+import io.basaltmq.cli.store.MigrateCommands;
 import io.basaltmq.cli.store.RestoreCommand;
 import io.basaltmq.cli.store.StoreCommands;
 import io.basaltmq.cli.text.Printable;
@@ -93,6 +94,7 @@ public final class Main {
         .addSubcommand(new ConfigCommands(terminal))
         .addSubcommand(new StatusCommand(terminal))
         .addSubcommand(StoreCommands.create(terminal, times))
+        .addSubcommand(new MigrateCommands(terminal))
         .addSubcommand(new BackupCommand(terminal, times))
         .addSubcommand(new RestoreCommand(terminal, times));
   }

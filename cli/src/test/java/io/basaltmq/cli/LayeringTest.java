@@ -21,6 +21,7 @@ class LayeringTest {
   private static final String TIMER = "io.basaltmq.timer..";
   private static final String TRANSACTION = "io.basaltmq.transaction..";
   private static final String REPLICATION = "io.basaltmq.replication..";
+  private static final String TAKEOVER = "io.basaltmq.takeover..";
   private static final String NAMESRV = "io.basaltmq.namesrv..";
   private static final String BROKER = "io.basaltmq.broker..";
   private static final String CLI = "io.basaltmq.cli..";
@@ -35,6 +36,7 @@ class LayeringTest {
           TIMER,
           TRANSACTION,
           REPLICATION,
+          TAKEOVER,
           NAMESRV,
           BROKER,
           CLI);

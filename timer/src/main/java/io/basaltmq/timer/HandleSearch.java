@@ -45,9 +45,19 @@ final class HandleSearch {
       }
     }
     Set<String> named =
-        new HashSet<>(
-            Maps.filterKeys(delays, timer -> timer.key().dueAt() == handle.dueAt()).values());
+        new HashSet<>(Maps.filterKeys(delays, timer -> isNamedBy(handle, timer)).values());
     return List.copyOf(Maps.filterValues(delays, named::contains).keySet());
+  }
+
+  /**
+   * RocketMQ's handles hold a time that it has rounded down. An imported timer is always a copy.
+   */
+  private static boolean isNamedBy(RecallHandle handle, Timer timer) {
+    long later = timer.key().dueAt() - handle.dueAt();
+    return later == 0
+        || (later > 0
+            && later <= TimerImport.ROUNDING_MILLIS_MAX
+            && timer.location() != timer.key().id());
   }
 
   private static boolean hasKey(MessageRecord record, byte[] uniqueKey) {

@@ -37,30 +37,35 @@ final class TransactionRecords {
 
   /** The transaction of a half message, or of a copy that states what has become of it. */
   Transaction in(MessageRecord record) {
-    long immuneSeconds = -1;
+    String immunity = "";
     String state = "";
     for (PropertyCursor pair = record.properties(); pair.next(); ) {
       switch (pair.property()) {
         case REAL_TOPIC -> topic.read(pair);
         case PRODUCER_GROUP -> group.read(pair);
-        case CHECK_IMMUNITY ->
-            immuneSeconds = requireNonNullElse(Longs.tryParse(pair.value()), -1L);
+        case CHECK_IMMUNITY -> immunity = pair.value();
         case TRANSACTION_STATE -> state = pair.value();
         default -> {}
       }
     }
-    return record.link() == Link.HALF ? opened(record, immuneSeconds) : copied(record, state);
+    return record.link() == Link.HALF
+        ? withImmunity(opened(record), immunity)
+        : copied(record, state);
   }
 
-  private Transaction opened(MessageRecord record, long immuneSeconds) {
+  private Transaction opened(MessageRecord record) {
     long at = record.logOffset();
     long now = record.storedAtMillis();
-    var opened =
-        new Transaction(
-            at, record.queueOffset(), at, topic.text(), group.text(), now, Stage.UNCHECKED, now, 0);
-    return immuneSeconds < 0
+    return new Transaction(
+        at, record.queueOffset(), at, topic.text(), group.text(), now, Stage.UNCHECKED, now, 0);
+  }
+
+  static Transaction withImmunity(Transaction opened, String secondsAsked) {
+    long seconds = requireNonNullElse(Longs.tryParse(secondsAsked), -1L);
+    return seconds < 0
         ? opened
-        : opened.waiting(Stage.IMMUNE, now + 1000 * Math.min(immuneSeconds, Integer.MAX_VALUE), 0);
+        : opened.waiting(
+            Stage.IMMUNE, opened.openedAt() + 1000 * Math.min(seconds, Integer.MAX_VALUE), 0);
   }
 
   private Transaction copied(MessageRecord record, String state) {

@@ -1,39 +1,87 @@
 package io.basaltmq.broker.metadata;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.admin.Tables;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.store.file.queue.TopicQueues;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.store.rocksdb.metadata.StoredOffsets;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Puts RocketMQ's topics and groups into our metadata, in the form that our markers have. */
+/**
+ * Puts RocketMQ's tables into our metadata, in the form that our markers have. It leaves out
+ * RocketMQ's internal topics, and those that come from this broker's settings.
+ */
 public final class ForeignTables {
   private ForeignTables() {}
 
-  /** Leaves out RocketMQ's internal topics, and those that come from this broker's settings. */
+  /** Makes these the only topics and groups. */
   public static void adopt(Tables tables, List<TopicConfig> builtIns, MetadataStore store)
       throws IOException {
-    Set<String> builtIn = builtIns.stream().map(TopicConfig::topicName).collect(Collectors.toSet());
-    Map<String, byte[]> topics = new HashMap<>();
+    store.adopt(topicsOf(tables, builtIns), groupsOf(tables));
+  }
+
+  /** Adds the topics, groups and offsets to those that are there. */
+  public static void add(Tables tables, List<TopicConfig> builtIns, MetadataStore store)
+      throws IOException {
+    Map<String, byte[]> topics = topicsOf(tables, builtIns);
+    Map<String, byte[]> groups = groupsOf(tables);
+    Map<String, Long> bornAt = new HashMap<>();
+    store.forEachTopic(
+        (name, topic) -> {
+          topics.putIfAbsent(name, topic.settings());
+          bornAt.put(name, topic.bornAt());
+        });
+    store.forEachGroup(groups::putIfAbsent);
+    store.adopt(topics, groups);
+
+    Map<StoredOffsets.Owner, StoredOffsets> offsets = new HashMap<>();
     tables
-        .topicConfigTable()
+        .offsetTable()
         .forEach(
-            (name, config) -> {
-              if (!builtIn.contains(name)
-                  && !name.equals(Names.TEMPLATE_TOPIC)
-                  && !BuiltInTopics.isInternal(name)) {
-                topics.put(name, WireJson.writeStandard(config));
+            (key, byQueue) -> {
+              List<String> names = Splitter.on('@').limit(2).splitToList(key);
+              if (names.size() == 2) {
+                offsets.put(
+                    new StoredOffsets.Owner(names.get(0), names.get(1)),
+                    new StoredOffsets(
+                        bornAt.getOrDefault(names.get(0), 0L),
+                        Maps.filterEntries(
+                            byQueue,
+                            queue ->
+                                queue.getKey() >= 0
+                                    && queue.getKey() < TopicQueues.QUEUES_MAX
+                                    && queue.getValue() >= 0)));
               }
             });
+    store.saveOffsets(List.of(), offsets);
+  }
+
+  public static Predicate<String> isBuiltIn(List<TopicConfig> builtIns) {
+    Set<String> names = builtIns.stream().map(TopicConfig::topicName).collect(Collectors.toSet());
+    return name -> names.contains(name) || name.equals(Names.TEMPLATE_TOPIC);
+  }
+
+  private static Map<String, byte[]> topicsOf(Tables tables, List<TopicConfig> builtIns) {
+    Predicate<String> isBrokers = isBuiltIn(builtIns).or(BuiltInTopics::isInternal);
+    return new HashMap<>(
+        Maps.transformValues(
+            Maps.filterKeys(tables.topicConfigTable(), isBrokers.negate()::test),
+            WireJson::writeStandard));
+  }
+
+  private static Map<String, byte[]> groupsOf(Tables tables) {
     Map<String, byte[]> groups = new HashMap<>();
     tables
         .subscriptionGroupTable()
@@ -44,7 +92,7 @@ public final class ForeignTables {
                     Groups.settingsOf(
                         GroupConfig.read(WireJson.writeStandard(fields)),
                         rulesOf(tables.forbiddenTable().getOrDefault(name, Map.of())))));
-    store.adopt(topics, groups);
+    return groups;
   }
 
   private static GroupRules rulesOf(Map<String, Integer> forbidden) {

@@ -23,26 +23,20 @@ public final class MetadataCarrier implements Carrier {
   private final MessageStore store;
   private final Topics topics;
   private final Groups groups;
-  private final CompletableFuture<?> loaded;
+
   private final Executor executor;
 
-  /** It does nothing until the topics and groups are {@code loaded}. */
-  public MetadataCarrier(
-      MessageStore store,
-      Topics topics,
-      Groups groups,
-      CompletableFuture<?> loaded,
-      Executor executor) {
+  public MetadataCarrier(MessageStore store, Topics topics, Groups groups, Executor executor) {
     this.store = store;
     this.topics = topics;
     this.groups = groups;
-    this.loaded = loaded;
+
     this.executor = executor;
   }
 
   @Override
   public CompletableFuture<?> carryFromBelow(long floor) {
-    return loaded.thenRunAsync(() -> carry(floor), executor);
+    return CompletableFuture.completedFuture(floor).thenAcceptAsync(this::carry, executor);
   }
 
   private void carry(long floor) {

@@ -94,7 +94,7 @@ record DumpedRecord(
     String content =
         switch (marker.kind()) {
           case TOPIC_CREATED, TOPIC_UPDATED, GROUP_PUT -> new String(marker.payload(), UTF_8);
-          case QUEUES_CARRIED -> "next offsets " + marker.carriedOffsets();
+          case QUEUES_CARRIED, QUEUES_RESTARTED -> "next offsets " + marker.carriedOffsets();
           case FLOOR -> "log offset " + marker.floorOffset();
           case TRANSACTION_ROLLED_BACK, TRANSACTION_DROPPED ->
               "id " + Longs.fromByteArray(marker.payload());

@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 /** The checked settings of one server, as they are in force. */
 public final class Config {
   private final Schema schema;
+  private final Map<String, Setting> given;
   private final List<String> warnings;
   private final Optional<Path> file;
   private final Set<String> namesFromLauncher;
@@ -24,10 +25,12 @@ public final class Config {
   Config(
       Schema schema,
       Map<Key<?>, Object> values,
+      Map<String, Setting> given,
       List<String> warnings,
       Optional<Path> file,
       Set<String> namesFromLauncher) {
     this.schema = schema;
+    this.given = Map.copyOf(given);
     this.values = ImmutableMap.copyOf(values);
     this.warnings = List.copyOf(warnings);
     this.file = file;
@@ -56,6 +59,11 @@ public final class Config {
   /** Puts a value in force that the server has had to choose itself. It is not saved. */
   public <T> void override(Key<T> key, T value) {
     apply(Map.of(key, value));
+  }
+
+  /** What the operator wrote for a key at the start, whether or not it is honoured. */
+  public Optional<String> given(String name) {
+    return Optional.ofNullable(given.get(name)).map(setting -> setting.value().strip());
   }
 
   /** What the operator should be told about settings that have no effect. */

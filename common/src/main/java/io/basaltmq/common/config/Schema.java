@@ -96,7 +96,8 @@ public final class Schema {
       warnings.add(
           "RocketMQ keys that mean nothing here are ignored: " + String.join(", ", withoutEffect));
     }
-    return new Config(this, valuesOf(latest), warnings, file, namesFromLauncher);
+    return new Config(
+        this, valuesOf(latest), Setting.byName(settings), warnings, file, namesFromLauncher);
   }
 
   /** The values of the honoured keys among the settings, or what {@link #resolve} throws. */

@@ -23,8 +23,11 @@ public enum Link {
   /** Ends a transaction and sets a timer, whose id is this record's offset. */
   COMMIT_AS_TIMER(7);
 
-  /** Set in the field of every record that we write. RocketMQ never copies the field. */
-  static final long OURS = 1L << 62;
+  /**
+   * Set in the field of every record that we write, in two bits so that one may flip. RocketMQ
+   * never copies the field.
+   */
+  static final long OURS = 3L << 61;
 
   private static final int ID_BITS = 56;
   private static final Link[] ALL = values();

@@ -70,7 +70,7 @@ public final class MessageRecord {
   private boolean isBodyIntact() {
     crc.reset();
     crc.update(buffer.slice(bodyAt(), bodyLength()));
-    return withoutTopBit(crc) == buffer.getInt(start + MAGIC_AT + Integer.BYTES)
+    return withoutTopBit(crc) == bodyChecksum()
         && (propertiesLength() == 0 || buffer.get(start + size() - 1) != 0);
   }
 
@@ -109,6 +109,10 @@ public final class MessageRecord {
 
   public int size() {
     return buffer.getInt(start);
+  }
+
+  public int bodyChecksum() {
+    return buffer.getInt(start + MAGIC_AT + Integer.BYTES);
   }
 
   public int queueId() {
@@ -299,7 +303,7 @@ public final class MessageRecord {
     return topicAt() + topicLength() + Short.BYTES;
   }
 
-  private int propertiesLength() {
+  public int propertiesLength() {
     return buffer.getShort(propertiesAt() - Short.BYTES);
   }
 }

@@ -40,6 +40,14 @@ public enum Property {
   CHECK_TIMES("TRANSACTION_CHECK_TIMES"),
   /** What has become of a transaction, in a copy of its half message. */
   TRANSACTION_STATE("__TRANSACTION_STATE"),
+  /**
+   * These four are in RocketMQ's records only: its copies of timers and half messages, and its
+   * verdicts.
+   */
+  ROLL_TIMES("TIMER_ROLL_TIMES"),
+  ROLL_LABEL("TIMER_ROLL_LABEL"),
+  FIRST_HALF_OFFSET("TRAN_PREPARED_QUEUE_OFFSET"),
+  ENDED_HALF_OFFSET("TRANS_OFFSET"),
   SHARDING_KEY("__SHARDINGKEY"),
   REPLY_TO_CLIENT("REPLY_TO_CLIENT"),
   REPLY_PUSHED_AT("PUSH_REPLY_TIME"),

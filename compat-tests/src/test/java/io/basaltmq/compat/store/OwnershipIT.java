@@ -5,7 +5,6 @@ import static io.basaltmq.compat.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.compat.support.BrokerApi;
-import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Patience;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
@@ -13,10 +12,7 @@ import io.basaltmq.harness.ChildProcess;
 import io.basaltmq.harness.Product;
 import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.EnumSet;
-import java.util.Map;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -39,22 +35,6 @@ class OwnershipIT {
     broker.send(queue, "after");
     owner.restart();
     assertThat(bodies(rig.broker(owner).read(queue, 2))).containsExactly("before", "after");
-  }
-
-  @Test
-  @Differs("Stock opens its own store.")
-  void aStoreThatStockWroteIsRefusedAndLeftUntouched() throws IOException {
-    Server stock = rig.start(Specs.smallSegments(Product.STOCK));
-    BrokerApi broker = rig.broker(stock);
-    broker.send(broker.createQueue(), "stock's");
-    assertThat(refusal(Specs.UNDER_TEST, stock)).containsPattern("(?i)\\block|RocketMQ");
-    stock.kill();
-    Map<Path, String> before = StoreFiles.of(stock).fingerprint();
-
-    String output = refusal(Specs.UNDER_TEST, stock);
-
-    assertThat(output).contains("RocketMQ", stock.storeDirectory().toString());
-    assertThat(StoreFiles.of(stock).fingerprint()).isEqualTo(before);
   }
 
   /** What a broker prints as it fails to start on another's store. */

@@ -10,6 +10,7 @@ import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
+import io.basaltmq.compat.support.StoreFiles;
 import io.basaltmq.harness.Server;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -11,6 +11,7 @@ import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
+import io.basaltmq.compat.support.StoreFiles;
 import io.basaltmq.harness.Server;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,6 +8,7 @@ import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
+import io.basaltmq.compat.support.StoreFiles;
 import io.basaltmq.harness.Server;
 import java.io.IOException;
 import java.util.ArrayList;

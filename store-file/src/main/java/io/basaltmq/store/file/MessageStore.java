@@ -106,7 +106,10 @@ public final class MessageStore implements AutoCloseable {
       Consumer<String> progress)
       throws IOException {
     List<View> views = ImmutableList.<View>builder().add(index).addAll(otherViews).build();
-    long knownDurable = views.stream().mapToLong(View::checkpoint).max().orElseThrow();
+    long knownDurable =
+        Math.max(
+            views.stream().mapToLong(View::checkpoint).max().orElseThrow(),
+            TakeoverNote.of(directory.layout()).map(TakeoverNote::knownDurable).orElse(0L));
 
     try (var opened = new CloseStack()) {
       CommitLog log =
@@ -122,17 +125,29 @@ public final class MessageStore implements AutoCloseable {
     }
   }
 
-  /** Gives each worker a thread. After a failure the store must be closed. */
+  /** Gives each worker but retention a thread. After a failure the store must be closed. */
   public void start(Consumer<Throwable> onFailure) {
-    Consumer<Throwable> fail =
-        failure -> {
-          failed = true;
-          onFailure.accept(failure);
-        };
-    threads.push(WorkerThread.start("store-applier", patient(applier), applierSignal, fail));
-    threads.push(WorkerThread.start("store-flusher", flusher, flusherSignal, fail));
-    threads.push(WorkerThread.start("store-writer", writer, writerSignal, fail));
-    threads.push(WorkerThread.start("store-retention", retention, retentionSignal, fail));
+    startWorker("store-applier", patient(applier), applierSignal, onFailure);
+    startWorker("store-flusher", flusher, flusherSignal, onFailure);
+    startWorker("store-writer", writer, writerSignal, onFailure);
+  }
+
+  /** Call it once every carrier is ready. */
+  public void startRetention(Consumer<Throwable> onFailure) {
+    startWorker("store-retention", retention, retentionSignal, onFailure);
+  }
+
+  private void startWorker(
+      String name, Worker worker, Signal signal, Consumer<Throwable> onFailure) {
+    threads.push(
+        WorkerThread.start(
+            name,
+            worker,
+            signal,
+            failure -> {
+              failed = true;
+              onFailure.accept(failure);
+            }));
   }
 
   /** The writer, flusher, applier and retention, for a caller that steps them itself. */

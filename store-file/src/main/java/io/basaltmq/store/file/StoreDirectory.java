@@ -7,15 +7,12 @@ import io.basaltmq.store.file.log.CommitLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
  * A store's files, locked, and known to be in a format that this version reads. Apart from the
  * commit log and the lock, no name is one that RocketMQ uses.
  */
 public final class StoreDirectory implements AutoCloseable {
-  private static final List<String> ROCKETMQ_FILES =
-      List.of("checkpoint", "consumequeue", "config/topics.json", "config/topics");
 
   private final StoreLayout layout;
   private final Path root;
@@ -59,10 +56,9 @@ public final class StoreDirectory implements AutoCloseable {
             "The store %s has format %d, and this version of BasaltMQ reads up to format %d. Run a newer one."
                 .formatted(root, format, StoreLayout.FORMAT));
       }
-    } else if (wasOpenedByRocketMq()) {
-      throw new StartupException(
-          "The store %s was written by RocketMQ, and BasaltMQ cannot import it. Nothing was changed. Set another storePathRootDir."
-              .formatted(root));
+    } else if (layout.hasRocketMqFiles()) {
+      // It stays unclaimed until it has been found fit to take over.
+      return;
     } else if (hasLog()) {
       throw new StartupException(
           "%s holds a commit log, but %s is missing. Either RocketMQ wrote the log, or config/ was lost and must be restored. Nothing was changed."
@@ -83,8 +79,21 @@ public final class StoreDirectory implements AutoCloseable {
     return StoreLayout.numberIn(file).orElse(wanted);
   }
 
-  boolean wasOpenedByRocketMq() {
-    return ROCKETMQ_FILES.stream().map(root::resolve).anyMatch(Files::exists);
+  /** False for a store of RocketMQ's, until {@link #claim}. */
+  public boolean isClaimed() {
+    return Files.exists(layout.formatFile());
+  }
+
+  /** Makes RocketMQ's store ours, once its topics, groups and offsets are in our metadata. */
+  public void claim(TakeoverNote note, int segmentBytes) throws IOException {
+    StoreLayout.writeNumber(layout.segmentSizeFile(), segmentBytes);
+    note.writeTo(layout);
+    StoreLayout.writeNumber(layout.formatFile(), StoreLayout.FORMAT);
+    DurableFiles.syncDirectory(root);
+  }
+
+  public StoreLayout layout() {
+    return layout;
   }
 
   public boolean hasLog() throws IOException {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /** Where a store's files lie. It opens and locks nothing. */
 public record StoreLayout(Path root, Path commitLog) {
@@ -38,6 +39,18 @@ public record StoreLayout(Path root, Path commitLog) {
 
   public Path segmentSizeFile() {
     return root.resolve("config/basalt-segment-size");
+  }
+
+  /** Exists in a store that was RocketMQ's. It holds a {@link TakeoverNote}. */
+  public Path takeoverFile() {
+    return root.resolve("config/basalt-takeover");
+  }
+
+  /** Whether RocketMQ has ever run on this store. */
+  public boolean hasRocketMqFiles() {
+    return Stream.of("checkpoint", "consumequeue", "config/topics.json", "config/topics")
+        .map(root::resolve)
+        .anyMatch(Files::exists);
   }
 
   public Path metadata() {

@@ -22,7 +22,7 @@ public final class LogCheck implements LogWalk.Visitor {
   private final LogFiles files;
   private final Consumer<Damage> damage;
   private final LongConsumer reached;
-  private final Map<String, Map<Integer, Long>> nextOffsets = new HashMap<>();
+  private final Map<String, Map<Integer, @Nullable Long>> nextOffsets = new HashMap<>();
   private long records;
 
   private LogCheck(LogFiles files, Consumer<Damage> damage, LongConsumer reached) {
@@ -48,8 +48,11 @@ public final class LogCheck implements LogWalk.Visitor {
   @Override
   public boolean record(MessageRecord record) {
     records++;
-    Long expected = queuesOf(record.topic()).put(record.queueId(), record.queueOffset() + 1);
-    if (expected != null && expected != record.queueOffset()) {
+    // RocketMQ's log does not say when a topic was created anew, so its numbering proves nothing.
+    Long expected =
+        queuesOf(record.topic())
+            .put(record.queueId(), record.isForeign() ? null : record.queueOffset() + 1);
+    if (expected != null && !record.isForeign() && expected != record.queueOffset()) {
       damage(
           files.damageAt(
               record.logOffset(),
@@ -74,10 +77,12 @@ public final class LogCheck implements LogWalk.Visitor {
       nextOffsets.remove(marker.subject());
     } else if (marker != null && marker.kind() == Marker.Kind.QUEUES_CARRIED) {
       marker.carriedOffsets().forEach(queuesOf(marker.subject())::putIfAbsent);
+    } else if (marker != null && marker.kind() == Marker.Kind.QUEUES_RESTARTED) {
+      queuesOf(marker.subject()).putAll(marker.carriedOffsets());
     }
   }
 
-  private Map<Integer, Long> queuesOf(String topic) {
+  private Map<Integer, @Nullable Long> queuesOf(String topic) {
     return nextOffsets.computeIfAbsent(topic, unused -> new HashMap<>());
   }
 

@@ -67,7 +67,7 @@ public final class MetadataStore implements View, AutoCloseable {
 
   /** Open it before the log, which must not exist without it. */
   public static MetadataStore open(RocksRuntime runtime, StoreDirectory store) throws IOException {
-    if (store.hasLog() && !ViewDatabase.existsIn(store.metadata())) {
+    if (store.isClaimed() && store.hasLog() && !ViewDatabase.existsIn(store.metadata())) {
       throw new StartupException(
           "%s is missing or incomplete. It holds the topics and consumer offsets, and cannot be rebuilt. Restore it from a copy."
               .formatted(store.metadata()));

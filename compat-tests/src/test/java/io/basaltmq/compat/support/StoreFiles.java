@@ -1,8 +1,7 @@
-package io.basaltmq.compat.store;
+package io.basaltmq.compat.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.basaltmq.compat.support.Specs;
 import io.basaltmq.harness.Scratch;
 import io.basaltmq.harness.Server;
 import java.io.IOException;
@@ -18,32 +17,32 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 
 /** A broker's store directory, for tests that look into it or damage it. */
-record StoreFiles(Path root) {
-  static StoreFiles of(Server broker) {
+public record StoreFiles(Path root) {
+  public static StoreFiles of(Server broker) {
     return new StoreFiles(broker.storeDirectory());
   }
 
   /** The commit log's files, oldest first. */
-  List<Path> segments() throws IOException {
+  public List<Path> segments() throws IOException {
     return list(root.resolve("commitlog")).stream()
         .filter(file -> file.getFileName().toString().matches("\\d{20}"))
         .toList();
   }
 
   /** The file that holds the offset, in a log of small segments. */
-  Path segmentAt(long logOffset) {
+  public Path segmentAt(long logOffset) {
     long base = logOffset - logOffset % Specs.SMALL_SEGMENT_BYTES;
     return root.resolve("commitlog").resolve("%020d".formatted(base));
   }
 
-  void overwrite(long logOffset, byte[] bytes) throws IOException {
+  public void overwrite(long logOffset, byte[] bytes) throws IOException {
     try (var file = new RandomAccessFile(segmentAt(logOffset).toFile(), "rw")) {
       file.seek(logOffset % Specs.SMALL_SEGMENT_BYTES);
       file.write(bytes);
     }
   }
 
-  void deleteAllButLogAndConfig() throws IOException {
+  public void deleteAllButLogAndConfig() throws IOException {
     List<Path> rebuildable =
         list(root).stream()
             .filter(entry -> !entry.endsWith("commitlog") && !entry.endsWith("config"))
@@ -53,7 +52,7 @@ record StoreFiles(Path root) {
   }
 
   /** Every entry's name, and each file's size and checksum. */
-  Map<Path, String> fingerprint() throws IOException {
+  public Map<Path, String> fingerprint() throws IOException {
     Map<Path, String> entries = new TreeMap<>();
     try (Stream<Path> tree = Files.walk(root)) {
       for (Path entry : tree.toList()) {

@@ -1,0 +1,179 @@
+package io.basaltmq.takeover;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.remoting.protocol.WireJson;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.StoreLayout;
+import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.log.LogFiles;
+import io.basaltmq.store.file.view.Marker;
+import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.timer.TimerImport;
+import io.basaltmq.transaction.TransactionImport;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/**
+ * Restates in the log all that RocketMQ kept elsewhere or left pending, so that rebuilds and slaves
+ * find it there. Nothing else may append meanwhile. One that is cut short is simply run again.
+ */
+public final class Import {
+  /**
+   * What an import works on.
+   *
+   * @param store started, and not deleting anything yet
+   * @param metadata holds RocketMQ's topics, groups and offsets already
+   * @param isBuiltIn whether a topic comes from the broker's settings, and {@code isInternal}
+   *     whether only the broker writes to it
+   */
+  public record Target(
+      MessageStore store,
+      CompletableFuture<?> storeFailed,
+      StoreLayout layout,
+      MetadataStore metadata,
+      TimerImport timers,
+      TransactionImport transactions,
+      Predicate<String> isBuiltIn,
+      Predicate<String> isInternal) {}
+
+  /** Few enough that a marker fits the smallest segment. */
+  private static final int QUEUES_PER_MARKER = 256;
+
+  private final Target target;
+  private final Appender appender;
+  private final Map<String, byte[]> topics = new TreeMap<>();
+  private final Map<String, byte[]> groups = new TreeMap<>();
+  private final Map<String, Map<Integer, Long>> consumed = new HashMap<>();
+  private final Multiset<String> offsetsByTopic = HashMultiset.create();
+
+  private Import(Target target) {
+    this.target = target;
+    this.appender = new Appender(target.store, target.storeFailed);
+  }
+
+  public static Findings run(Target target, StockQueues queues, Headway headway)
+      throws IOException {
+    return new Import(target).run(queues, headway);
+  }
+
+  private Findings run(StockQueues queues, Headway headway) throws IOException {
+    readMetadata();
+    var log = new LogFiles(target.layout.commitLog(), target.store.log().segmentBytes());
+    Survey survey =
+        Survey.of(
+            log,
+            target.store.log().end(),
+            target.timers::isLive,
+            target.transactions::isLive,
+            headway);
+    if (!survey.damage.isEmpty()) {
+      throw new IOException(survey.damage.get(0).toString());
+    }
+    var plan =
+        new TopicPlan(
+            Set.copyOf(topics.keySet()), target.isBuiltIn.or(target.isInternal), survey, queues);
+    plan.restored.forEach((name, config) -> topics.put(name, WireJson.writeStandard(config)));
+
+    restateMetadata(plan);
+    var pending =
+        new PendingRecords(survey, topic -> plan.takes(topic) || target.isBuiltIn.test(topic));
+    pending.visit(log, new Carrier(headway, target.store.log().start(), target.store.log().end()));
+    appender.add(new Marker(Marker.Kind.IMPORTED, "", new byte[0]));
+    appender.finish();
+    target.store.reloadQueues();
+    return pending.findings(
+        topics.size(),
+        groups.size(),
+        topics.keySet().stream().mapToLong(offsetsByTopic::count).sum());
+  }
+
+  private void readMetadata() throws IOException {
+    target.metadata.forEachTopic((name, topic) -> topics.put(name, topic.settings()));
+    target.metadata.forEachGroup(groups::put);
+    target.metadata.forEachOffsets(
+        (owner, offsets) -> {
+          offsetsByTopic.add(owner.topic());
+          Map<Integer, Long> highest =
+              consumed.computeIfAbsent(owner.topic(), unused -> new HashMap<>());
+          offsets.byQueue().forEach((id, offset) -> highest.merge(id, offset, Math::max));
+        });
+  }
+
+  private void restateMetadata(TopicPlan plan) throws IOException {
+    boolean stoppedCleanly = !Files.exists(target.layout.root().resolve("abort"));
+    for (String name : plan.deleted) {
+      appender.add(new Marker(Marker.Kind.TOPIC_DELETED, name, new byte[0]));
+    }
+    for (Map.Entry<String, byte[]> topic : topics.entrySet()) {
+      String name = topic.getKey();
+      // Not TOPIC_CREATED, which would empty its queues.
+      appender.add(new Marker(Marker.Kind.TOPIC_UPDATED, name, topic.getValue()));
+      Map<Integer, Long> empty =
+          plan.emptyQueues(name, consumed.getOrDefault(name, Map.of()), stoppedCleanly);
+      // A slave's index may have followed the queue further than the files that it began with.
+      empty.replaceAll(
+          (id, next) ->
+              next == 0 ? 0 : Math.max(next, target.store.queues().of(name).queue(id).maxOffset()));
+      for (List<Integer> ids : Iterables.partition(empty.keySet(), QUEUES_PER_MARKER)) {
+        appender.add(
+            Marker.queuesRestarted(name, Maps.toMap(ids, id -> requireNonNull(empty.get(id)))));
+      }
+    }
+    for (Map.Entry<String, byte[]> group : groups.entrySet()) {
+      appender.add(new Marker(Marker.Kind.GROUP_PUT, group.getKey(), group.getValue()));
+    }
+  }
+
+  private final class Carrier implements PendingRecords.Visitor {
+    private final ByteSink properties = new ByteSink(512);
+    private final Headway headway;
+    private final long logStart;
+    private final long logEnd;
+
+    Carrier(Headway headway, long logStart, long logEnd) {
+      this.headway = headway;
+      this.logStart = logStart;
+      this.logEnd = logEnd;
+    }
+
+    @Override
+    public void carryTimer(MessageRecord foreign) throws IOException {
+      properties.truncate(0);
+      appender.addCopy(target.timers.carry(foreign, properties), foreign, properties);
+      headway.reached("Carrying timers", foreign.logOffset() - logStart, logEnd - logStart);
+    }
+
+    @Override
+    public void carryHalf(MessageRecord foreign, TransactionImport.Opening opening)
+        throws IOException {
+      properties.truncate(0);
+      appender.addCopy(
+          target.transactions.carry(foreign, opening, properties), foreign, properties);
+      headway.reached("Carrying transactions", foreign.logOffset() - logStart, logEnd - logStart);
+    }
+
+    @Override
+    public void withdrawTimer(MessageRecord ours) throws IOException {
+      appender.add(target.timers.withdrawal(ours));
+    }
+
+    @Override
+    public void withdrawHalf(MessageRecord ours) throws IOException {
+      appender.add(target.transactions.withdrawal(ours));
+    }
+  }
+}

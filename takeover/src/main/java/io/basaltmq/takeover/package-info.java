@@ -1,0 +1,15 @@
+/**
+ * Takes over a store that RocketMQ wrote, in two steps.
+ *
+ * <p>{@link io.basaltmq.takeover.StockStore} reads the files beside RocketMQ's log, and names what
+ * cannot be carried. Its tables go into our metadata, which is all that a slave needs.
+ *
+ * <p>A master then runs the {@link io.basaltmq.takeover.Import}. A {@link
+ * io.basaltmq.takeover.Survey} of the log finds what is still pending, since each delivery and
+ * verdict is a later record, and the import appends that as our own records. A marker ends it, and
+ * until then it may be repeated.
+ */
+@NullMarked
+package io.basaltmq.takeover;
+
+import org.jspecify.annotations.NullMarked;
