@@ -155,7 +155,7 @@ record Core(
                 groups.follow(name, settings);
               }
             });
-    return storage.messages().becomeCopy(storage.metadata()::awaitsImport);
+    return storage.messages().becomeCopy(storage.metadata()::endsForeign);
   }
 
   MessageStore store() {

@@ -1,7 +1,6 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
-import com.google.common.collect.Sets;
 import io.basaltmq.broker.config.PendingKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.BuiltInTopics;
@@ -10,12 +9,16 @@ import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.Pace;
 import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.route.TopicConfig;
 import io.basaltmq.store.file.StoreDirectory;
 import io.basaltmq.store.file.StoreLayout;
 import io.basaltmq.store.file.TakeoverNote;
 import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.takeover.BrokersTopics;
 import io.basaltmq.takeover.Findings;
 import io.basaltmq.takeover.Import;
 import io.basaltmq.takeover.StockQueues;
@@ -29,9 +32,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Wires the takeover of a store that RocketMQ wrote. */
@@ -55,19 +59,16 @@ public final class Takeover {
     if (!isDue(layout)) {
       throw new IOException(
           Files.exists(layout.formatFile())
-              ? layout.root() + " is BasaltMQ's already."
+              ? layout.root() + " is BasaltMQ's already. basalt store verify checks it."
               : layout.root() + " holds no store of RocketMQ's. Check storePathRootDir.");
     }
     StockStore stock = StockStore.read(layout, TableForm.chosenBy(config::given), rocks);
     List<String> obstacles = new ArrayList<>(stock.obstacles());
-    Predicate<String> isBrokers =
-        ForeignTables.isBuiltIn(BuiltInTopics.of(config)).or(BuiltInTopics::isInternal);
     Findings findings =
         Findings.foresee(
             stock,
             stock.log(config.get(StoreKeys.SEGMENT_BYTES)),
-            Sets.filter(stock.tables().topicConfigTable().keySet(), isBrokers.negate()::test),
-            isBrokers,
+            brokersTopics(config),
             obstacles::add,
             headway);
     return new Forecast(
@@ -90,18 +91,24 @@ public final class Takeover {
     StockStore stock = readFit(config, directory, rocks);
     progress.accept("Taking over RocketMQ's store " + layout.root());
     stock.omissions().forEach(omission -> progress.accept("Not carried over: " + omission));
+    LogFiles log = stock.log(config.get(StoreKeys.SEGMENT_BYTES));
+    long durable = stock.knownDurable();
     try (MetadataStore metadata = MetadataStore.open(rocks, directory)) {
-      if (!directory.isClaimed() && metadata.checkpoint() > 0) {
+      if (!directory.isClaimed() && metadata.checkpoint() > 0 && !metadata.awaitsImport()) {
         throw new StartupException(
             "BasaltMQ has run on %s, but %s is missing. Restore it. Nothing was changed."
                 .formatted(layout.root(), layout.formatFile()));
       }
       // After a way back, RocketMQ's files may lack what was created under us.
       ForeignTables.add(stock.tables(), BuiltInTopics.of(config), metadata);
+      if (durable > metadata.checkpoint() && stock.endsForeign(log)) {
+        // Its tables are newer than any marker of ours that the log may hold.
+        metadata.commit(durable);
+        metadata.flush();
+      }
     }
     directory.claim(
-        new TakeoverNote(StockStore.stamp(layout).orElse(0), stock.knownDurable()),
-        stock.log(config.get(StoreKeys.SEGMENT_BYTES)).segmentBytes());
+        new TakeoverNote(StockStore.stamp(layout).orElse(0), durable), log.segmentBytes());
   }
 
   private static boolean isDue(StoreLayout layout) throws IOException {
@@ -144,8 +151,7 @@ public final class Takeover {
             storage.metadata(),
             new TimerImport(storage.timers(), config.get(PendingKeys.DELAY_LEVELS)),
             new TransactionImport(storage.transactions()),
-            ForeignTables.isBuiltIn(BuiltInTopics.of(config)),
-            BuiltInTopics::isInternal);
+            brokersTopics(config));
     progress.accept("Importing what RocketMQ left pending");
     try {
       Findings findings =
@@ -156,6 +162,14 @@ public final class Takeover {
       throw new StartupException(
           "The import has stopped, and will begin again at the next start: " + e.getMessage(), e);
     }
+  }
+
+  private static BrokersTopics brokersTopics(Config config) {
+    Set<String> names =
+        BuiltInTopics.of(config).stream().map(TopicConfig::topicName).collect(Collectors.toSet());
+    return new BrokersTopics(
+        name -> names.contains(name) || name.equals(Names.TEMPLATE_TOPIC),
+        BuiltInTopics::isInternal);
   }
 
   private static Headway headway(Consumer<String> progress) {

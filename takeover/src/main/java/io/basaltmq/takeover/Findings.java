@@ -1,5 +1,6 @@
 package io.basaltmq.takeover;
 
+import com.google.common.collect.Sets;
 import io.basaltmq.store.file.inspect.Headway;
 import io.basaltmq.store.file.log.LogFiles;
 import java.io.IOException;
@@ -7,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * What a takeover carries over.
@@ -28,14 +28,17 @@ public record Findings(
   public static Findings foresee(
       StockStore store,
       LogFiles log,
-      Set<String> topics,
-      Predicate<String> isBrokers,
+      BrokersTopics brokers,
       Consumer<String> obstacles,
       Headway headway)
       throws IOException {
+    Set<String> topics =
+        Set.copyOf(
+            Sets.filter(
+                store.tables().topicConfigTable().keySet(), name -> !brokers.includes(name)));
     Survey survey = Survey.of(log, store.knownDurable(), ours -> false, ours -> false, headway);
     survey.damage.forEach(damage -> obstacles.accept(damage.toString()));
-    var plan = new TopicPlan(topics, isBrokers, survey, store.queues());
+    var plan = new TopicPlan(store.layout(), topics, brokers, survey, store.queues());
     var pending = new PendingRecords(survey, plan::takes);
     pending.visit(log, new PendingRecords.Visitor() {});
     long offsets =

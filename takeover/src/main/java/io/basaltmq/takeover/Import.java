@@ -6,6 +6,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.protocol.WireJson;
@@ -15,17 +16,16 @@ import io.basaltmq.store.file.inspect.Headway;
 import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.store.rocksdb.metadata.StoredOffsets;
 import io.basaltmq.timer.TimerImport;
 import io.basaltmq.transaction.TransactionImport;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 
 /**
  * Restates in the log all that RocketMQ kept elsewhere or left pending, so that rebuilds and slaves
@@ -37,8 +37,6 @@ public final class Import {
    *
    * @param store started, and not deleting anything yet
    * @param metadata holds RocketMQ's topics, groups and offsets already
-   * @param isBuiltIn whether a topic comes from the broker's settings, and {@code isInternal}
-   *     whether only the broker writes to it
    */
   public record Target(
       MessageStore store,
@@ -47,8 +45,7 @@ public final class Import {
       MetadataStore metadata,
       TimerImport timers,
       TransactionImport transactions,
-      Predicate<String> isBuiltIn,
-      Predicate<String> isInternal) {}
+      BrokersTopics brokers) {}
 
   /** Few enough that a marker fits the smallest segment. */
   private static final int QUEUES_PER_MARKER = 256;
@@ -84,13 +81,16 @@ public final class Import {
       throw new IOException(survey.damage.get(0).toString());
     }
     var plan =
-        new TopicPlan(
-            Set.copyOf(topics.keySet()), target.isBuiltIn.or(target.isInternal), survey, queues);
+        new TopicPlan(target.layout, Set.copyOf(topics.keySet()), target.brokers, survey, queues);
     plan.restored.forEach((name, config) -> topics.put(name, WireJson.writeStandard(config)));
 
     restateMetadata(plan);
-    var pending =
-        new PendingRecords(survey, topic -> plan.takes(topic) || target.isBuiltIn.test(topic));
+    for (String topic :
+        Sets.union(
+            topics.keySet(), Sets.filter(queues.topics(), target.brokers.isBuiltIn()::test))) {
+      restateEmptyQueues(topic, plan);
+    }
+    var pending = new PendingRecords(survey, plan::takes);
     pending.visit(log, new Carrier(headway, target.store.log().start(), target.store.log().end()));
     appender.add(new Marker(Marker.Kind.IMPORTED, "", new byte[0]));
     appender.finish();
@@ -102,7 +102,13 @@ public final class Import {
   }
 
   private void readMetadata() throws IOException {
-    target.metadata.forEachTopic((name, topic) -> topics.put(name, topic.settings()));
+    Map<String, Long> bornAt = new HashMap<>();
+    Map<StoredOffsets.Owner, StoredOffsets> reborn = new HashMap<>();
+    target.metadata.forEachTopic(
+        (name, topic) -> {
+          topics.put(name, topic.settings());
+          bornAt.put(name, topic.bornAt());
+        });
     target.metadata.forEachGroup(groups::put);
     target.metadata.forEachOffsets(
         (owner, offsets) -> {
@@ -110,31 +116,40 @@ public final class Import {
           Map<Integer, Long> highest =
               consumed.computeIfAbsent(owner.topic(), unused -> new HashMap<>());
           offsets.byQueue().forEach((id, offset) -> highest.merge(id, offset, Math::max));
+          // RocketMQ's offsets name no incarnation. The topic has one if a master of ours created
+          // it.
+          if (offsets.topicBornAt() == 0 && bornAt.getOrDefault(owner.topic(), 0L) > 0) {
+            reborn.put(
+                owner,
+                new StoredOffsets(bornAt.getOrDefault(owner.topic(), 0L), offsets.byQueue()));
+          }
         });
+    target.metadata.saveOffsets(List.of(), reborn);
   }
 
   private void restateMetadata(TopicPlan plan) throws IOException {
-    boolean stoppedCleanly = !Files.exists(target.layout.root().resolve("abort"));
+
     for (String name : plan.deleted) {
       appender.add(new Marker(Marker.Kind.TOPIC_DELETED, name, new byte[0]));
     }
     for (Map.Entry<String, byte[]> topic : topics.entrySet()) {
-      String name = topic.getKey();
       // Not TOPIC_CREATED, which would empty its queues.
-      appender.add(new Marker(Marker.Kind.TOPIC_UPDATED, name, topic.getValue()));
-      Map<Integer, Long> empty =
-          plan.emptyQueues(name, consumed.getOrDefault(name, Map.of()), stoppedCleanly);
-      // A slave's index may have followed the queue further than the files that it began with.
-      empty.replaceAll(
-          (id, next) ->
-              next == 0 ? 0 : Math.max(next, target.store.queues().of(name).queue(id).maxOffset()));
-      for (List<Integer> ids : Iterables.partition(empty.keySet(), QUEUES_PER_MARKER)) {
-        appender.add(
-            Marker.queuesRestarted(name, Maps.toMap(ids, id -> requireNonNull(empty.get(id)))));
-      }
+      appender.add(new Marker(Marker.Kind.TOPIC_UPDATED, topic.getKey(), topic.getValue()));
     }
     for (Map.Entry<String, byte[]> group : groups.entrySet()) {
       appender.add(new Marker(Marker.Kind.GROUP_PUT, group.getKey(), group.getValue()));
+    }
+  }
+
+  private void restateEmptyQueues(String topic, TopicPlan plan) throws IOException {
+    Map<Integer, Long> empty = plan.emptyQueues(topic, consumed.getOrDefault(topic, Map.of()));
+    // A slave's index may have followed the queue further than the files that it began with.
+    empty.replaceAll(
+        (id, next) ->
+            next == 0 ? 0 : Math.max(next, target.store.queues().of(topic).queue(id).maxOffset()));
+    for (List<Integer> ids : Iterables.partition(empty.keySet(), QUEUES_PER_MARKER)) {
+      appender.add(
+          Marker.queuesRestarted(topic, Maps.toMap(ids, id -> requireNonNull(empty.get(id)))));
     }
   }
 

@@ -1,10 +1,12 @@
 package io.basaltmq.takeover;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.Link;
 import io.basaltmq.common.message.MessageRecord;
@@ -13,6 +15,7 @@ import io.basaltmq.timer.TimerImport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.LongHashSet;
 
@@ -51,7 +54,7 @@ final class PendingTimers {
 
   private void meetPending(MessageRecord record) {
     if (record.topic().equals(TimerImport.TOPIC) && has(record, Property.TIMER_DELETION)) {
-      recalls.add(recallKey(record.property(Property.TIMER_DELETION), record));
+      recalls.add(recallKey(record.property(Property.TIMER_DELETION), dueSecond(record)));
       return;
     }
     long fingerprint = fingerprint(record, record.property(Property.REAL_TOPIC));
@@ -107,16 +110,24 @@ final class PendingTimers {
 
   boolean isRecalled(MessageRecord timer) {
     String key = timer.property(Property.UNIQUE_KEY);
+    long second = dueSecond(timer);
+    // Our due times are not rounded down, as a recall's is.
+    long firstSecond = timer.isForeign() ? second : second - 1;
     return timer.topic().equals(TimerImport.TOPIC)
-        && (recalls.contains(recallKey(key, timer))
-            || recalls.contains(recallKey(timer.property(Property.REAL_TOPIC) + "+" + key, timer)));
+        && Stream.of(key, timer.property(Property.REAL_TOPIC) + "+" + key)
+            .anyMatch(
+                named ->
+                    recalls.contains(recallKey(named, second))
+                        || recalls.contains(recallKey(named, firstSecond)));
   }
 
   /** A recall takes a timer of its own slot in RocketMQ's wheel. */
-  private static long recallKey(String key, MessageRecord record) {
-    return Hashing.murmur3_128()
-        .hashString(key + " " + record.property(Property.DUE_AT), UTF_8)
-        .asLong();
+  private static long recallKey(String key, long second) {
+    return Hashing.murmur3_128().hashString(key + " " + second, UTF_8).asLong();
+  }
+
+  private static long dueSecond(MessageRecord record) {
+    return requireNonNullElse(Longs.tryParse(record.property(Property.DUE_AT)), 0L) / 1000;
   }
 
   /** A message's retries differ only in their count. */

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -48,6 +49,10 @@ public final class StockQueues {
       }
     }
     return queues;
+  }
+
+  Set<String> topics() {
+    return nextOffsets.keySet();
   }
 
   /** By queue, the offset that the topic's next message would have got. */

@@ -2,9 +2,12 @@ package io.basaltmq.takeover;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
+import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.admin.Tables;
 import io.basaltmq.store.file.StoreLayout;
+import io.basaltmq.store.file.log.Damage;
 import io.basaltmq.store.file.log.LogFiles;
+import io.basaltmq.store.file.log.LogWalk;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +25,7 @@ import java.util.OptionalLong;
  * running.
  */
 public record StockStore(StoreLayout layout, Tables tables, StockQueues queues) {
-  private record StaticTopics(Map<String, Object> topicQueueMappingTable) {}
+  private record StaticTopics(Map<String, Object> topicQueueMappingInfoMap) {}
 
   private record RequestModes(
       Map<String, Map<String, Map<String, Object>>> messageRequestModeMap) {}
@@ -77,7 +80,7 @@ public record StockStore(StoreLayout layout, Tables tables, StockQueues queues) 
         .ifPresent(
             mappings ->
                 mappings
-                    .topicQueueMappingTable
+                    .topicQueueMappingInfoMap
                     .keySet()
                     .forEach(name -> obstacles.add("the topic " + name + " is static")));
     return obstacles;
@@ -109,6 +112,26 @@ public record StockStore(StoreLayout layout, Tables tables, StockQueues queues) 
             : Files.size(layout.commitLog().resolve(LogFiles.nameOf(starts.get(0))));
     return new LogFiles(
         layout.commitLog(), first == 0 ? segmentBytesIfEmpty : Ints.saturatedCast(first));
+  }
+
+  /** Whether RocketMQ was a master at the end, and not the slave of one of ours. */
+  public boolean endsForeign(LogFiles log) throws IOException {
+    boolean[] foreign = {false};
+    LogWalk.run(
+        log,
+        knownDurable(),
+        0,
+        new LogWalk.Visitor() {
+          @Override
+          public boolean record(MessageRecord record) {
+            foreign[0] = record.isForeign();
+            return true;
+          }
+
+          @Override
+          public void damage(Damage reportedByRecovery) {}
+        });
+    return foreign[0];
   }
 
   /**

@@ -27,7 +27,10 @@ final class Survey implements LogWalk.Visitor {
 
   /** The last that the log says of a topic, or of a message that is pending for it. */
   static final class Trace {
-    /** By queue, the offset of its last record. */
+    /**
+     * By queue, the offset of its last record, or {@link Long#MAX_VALUE} if that is ours: RocketMQ
+     * may never have indexed it.
+     */
     final Map<Integer, Long> lastLogOffsets = new TreeMap<>();
 
     long logOffset;
@@ -51,9 +54,9 @@ final class Survey implements LogWalk.Visitor {
     this.reached = reached;
   }
 
-  /** {@code durable} is an offset that the log is known to have reached. */
+  /** {@code roughEnd} is for showing progress. */
   static Survey of(
-      LogFiles log, long durable, Liveness ofTimers, Liveness ofHalves, Headway headway)
+      LogFiles log, long roughEnd, Liveness ofTimers, Liveness ofHalves, Headway headway)
       throws IOException {
     long start = LogFiles.startsIn(log.directory()).stream().findFirst().orElse(0L);
     var survey =
@@ -64,8 +67,8 @@ final class Survey implements LogWalk.Visitor {
                 headway.reached(
                     "Looking for pending messages",
                     offset - start,
-                    Math.max(offset, durable) - start));
-    LogWalk.run(log, 0, durable, survey);
+                    Math.max(offset, roughEnd) - start));
+    LogWalk.run(log, 0, 0, survey);
     return survey;
   }
 
@@ -81,7 +84,9 @@ final class Survey implements LogWalk.Visitor {
     if (PendingTimers.holdsThem(record.topic()) || OpenHalves.holdsThem(record.topic())) {
       trace(record.property(Property.REAL_TOPIC), record);
     } else {
-      trace(record.topic(), record).lastLogOffsets.put(record.queueId(), record.logOffset());
+      trace(record.topic(), record)
+          .lastLogOffsets
+          .put(record.queueId(), record.isForeign() ? record.logOffset() : Long.MAX_VALUE);
       messages +=
           record.topic().startsWith("RMQ_SYS_") || record.topic().startsWith("rmq_sys_") ? 0 : 1;
     }

@@ -3,6 +3,8 @@ package io.basaltmq.takeover;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicConfig;
+import io.basaltmq.store.file.StoreLayout;
+import java.nio.file.Files;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -25,11 +27,19 @@ final class TopicPlan {
 
   private final Set<String> known;
 
+  private final Predicate<String> isBuiltIn;
+  private final boolean stoppedCleanly;
   private final Survey survey;
   private final StockQueues queues;
 
-  /** {@code isBrokers} is true of the topics that exist without being stored. */
-  TopicPlan(Set<String> known, Predicate<String> isBrokers, Survey survey, StockQueues queues) {
+  TopicPlan(
+      StoreLayout layout,
+      Set<String> known,
+      BrokersTopics brokers,
+      Survey survey,
+      StockQueues queues) {
+    this.isBuiltIn = brokers.isBuiltIn();
+    this.stoppedCleanly = !Files.exists(layout.root().resolve("abort"));
     this.known = known;
 
     this.survey = survey;
@@ -37,7 +47,7 @@ final class TopicPlan {
     survey.topics.forEach(
         (name, trace) -> {
           if (known.contains(name)
-              || isBrokers.test(name)
+              || brokers.includes(name)
               || Names.topicProblem(name).isPresent()) {
             return;
           }
@@ -57,14 +67,15 @@ final class TopicPlan {
   }
 
   private boolean wasUnsaved(String name, Survey.Trace trace) {
-    return !queues.nextOffsets(name).isEmpty()
-        || (trace.logOffset > queues.lastLogOffset()
-            && trace.storedAtMillis > survey.lastStoredAtMillis - UNSAVED_MILLIS_MAX);
+    // RocketMQ deletes a topic's queues with it.
+    boolean lostItsQueues = !trace.lastLogOffsets.isEmpty() && queues.nextOffsets(name).isEmpty();
+    return trace.storedAtMillis > survey.lastStoredAtMillis - UNSAVED_MILLIS_MAX
+        && (trace.logOffset > queues.lastLogOffset() || (!stoppedCleanly && !lostItsQueues));
   }
 
   /** Whether a pending message for this topic has somewhere to go. */
   boolean takes(String topic) {
-    return known.contains(topic) || restored.containsKey(topic);
+    return known.contains(topic) || restored.containsKey(topic) || isBuiltIn.test(topic);
   }
 
   /**
@@ -72,10 +83,8 @@ final class TopicPlan {
    *
    * @param consumed the highest offset that a group has reached, which stands in where RocketMQ's
    *     queues are not at hand
-   * @param stoppedCleanly whether a queue that RocketMQ lacks was deleted, and not lost in a crash
    */
-  Map<Integer, Long> emptyQueues(
-      String topic, Map<Integer, Long> consumed, boolean stoppedCleanly) {
+  Map<Integer, Long> emptyQueues(String topic, Map<Integer, Long> consumed) {
     Map<Integer, Long> ofStock = queues.nextOffsets(topic);
     Map<Integer, Long> next = new TreeMap<>(ofStock.isEmpty() ? consumed : ofStock);
     next.values().removeIf(offset -> offset <= 0);
@@ -85,6 +94,7 @@ final class TopicPlan {
         .lastLogOffsets
         .forEach(
             (id, last) -> {
+              // After a crash, a queue that RocketMQ lacks may have been lost and not deleted.
               if (stoppedCleanly && last < queues.lastLogOffset() && !ofStock.containsKey(id)) {
                 next.put(id, 0L);
               } else {

@@ -14,10 +14,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * Puts RocketMQ's tables into our metadata, in the form that our markers have. It leaves out
@@ -68,17 +65,22 @@ public final class ForeignTables {
     store.saveOffsets(List.of(), offsets);
   }
 
-  public static Predicate<String> isBuiltIn(List<TopicConfig> builtIns) {
-    Set<String> names = builtIns.stream().map(TopicConfig::topicName).collect(Collectors.toSet());
-    return name -> names.contains(name) || name.equals(Names.TEMPLATE_TOPIC);
-  }
-
+  /**
+   * A built-in topic is kept if it has been given more queues, which would be out of reach
+   * otherwise.
+   */
   private static Map<String, byte[]> topicsOf(Tables tables, List<TopicConfig> builtIns) {
-    Predicate<String> isBrokers = isBuiltIn(builtIns).or(BuiltInTopics::isInternal);
-    return new HashMap<>(
-        Maps.transformValues(
-            Maps.filterKeys(tables.topicConfigTable(), isBrokers.negate()::test),
-            WireJson::writeStandard));
+    Map<String, TopicConfig> kept =
+        new HashMap<>(
+            Maps.filterKeys(
+                tables.topicConfigTable(),
+                name -> !BuiltInTopics.isInternal(name) && !name.equals(Names.TEMPLATE_TOPIC)));
+    for (TopicConfig builtIn : builtIns) {
+      kept.computeIfPresent(
+          builtIn.topicName(),
+          (name, stored) -> stored.readQueueNums() > builtIn.readQueueNums() ? stored : null);
+    }
+    return new HashMap<>(Maps.transformValues(kept, WireJson::writeStandard));
   }
 
   private static Map<String, byte[]> groupsOf(Tables tables) {

@@ -12,6 +12,7 @@ import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Half;
 import io.basaltmq.compat.support.Hurried;
 import io.basaltmq.compat.support.Names;
+import io.basaltmq.compat.support.Patience;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
@@ -170,6 +171,15 @@ final class History {
   private void set(BrokerApi broker, String body, String property, long value) {
     broker.call(Timers.set(delayed, body, property, value)).ok();
     delivered.add(body);
+  }
+
+  /** Returns once RocketMQ appends nothing by itself any more. */
+  void quiet(BrokerApi broker) {
+    broker
+        .call(Request.of(RequestCode.UPDATE_BROKER_CONFIG).body("transactionCheckInterval=3600000"))
+        .ok();
+    Patience.untilAfter(lastDueAt + 1000);
+    broker.awaitEnd(delayed, delivered.size());
   }
 
   /** What a slave shows too. */

@@ -1,18 +1,23 @@
 package io.basaltmq.compat.takeover;
 
+import static io.basaltmq.compat.support.Messages.bodies;
+import static io.basaltmq.compat.support.Messages.numbered;
 import static io.basaltmq.compat.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.compat.support.Request;
+import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.harness.Product;
 import io.basaltmq.harness.Scratch;
 import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
+import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +50,9 @@ class RollingMigrationIT {
     BrokerApi ours = rig.broker(slave);
     eventually(() -> history.assertMessages(ours));
 
-    // RocketMQ goes on appending copies of half messages, so the slave may miss the last.
+    if (!hadASlave) {
+      history.quiet(rig.broker(master));
+    }
     awaitCopy(master, slave);
     master.kill();
     slave.stop();
@@ -58,7 +65,10 @@ class RollingMigrationIT {
     history.assertPending(promoted);
 
     master.change(old -> asSlave(old).withProduct(Product.BASALT));
-    Scratch.deleteTree(master.storeDirectory());
+    if (hadASlave) {
+      // It was still firing and checking, so it may hold more than the slave got.
+      Scratch.deleteTree(master.storeDirectory());
+    }
     master.start();
     BrokerApi follower = rig.broker(master);
     history.settleTheRest(promoted);
@@ -86,5 +96,37 @@ class RollingMigrationIT {
         .json()
         .getJSONObject("table")
         .getLongValue("commitLogMaxOffset");
+  }
+
+  @Test
+  void aStoreThatBeganWithUsAndWasThenRocketMqsIsTakenOver() {
+    ServerSpec spec = History.broker(Product.STOCK);
+    Server master = rig.start(spec.withProduct(Product.BASALT));
+    MessageQueue queue = rig.broker(master).createQueue();
+    rig.broker(master).sendAll(queue, numbered("m", 3));
+    Server slave = rig.start(asSlave(spec));
+    awaitCopy(master, slave);
+    master.kill();
+    slave.kill();
+    slave.change(old -> old.with("brokerRole", "ASYNC_MASTER").with("brokerId", 0));
+    slave.start();
+    BrokerApi stock = rig.broker(slave);
+    stock.call(Requests.createTopic(queue.getTopic(), 5)).ok();
+    stock.send(queue, "m-3");
+    stock
+        .call(
+            Request.of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP)
+                .body("{\"groupName\":\"g\"}"))
+        .ok();
+    stock.call(Requests.commit("g", queue, 2)).ok();
+    slave.stop();
+
+    slave.change(old -> old.withProduct(Product.BASALT));
+    slave.start();
+
+    BrokerApi ours = rig.broker(slave);
+    assertThat(bodies(ours.read(queue))).isEqualTo(numbered("m", 4));
+    assertThat(ours.committed("g", queue)).hasValue(2);
+    ours.call(Requests.send(Rig.queue(queue.getTopic(), 4), "in a queue that RocketMQ added")).ok();
   }
 }

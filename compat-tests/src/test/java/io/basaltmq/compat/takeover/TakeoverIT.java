@@ -30,6 +30,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -182,10 +183,16 @@ class TakeoverIT {
   @Test
   @Tag("slow")
   void whatCannotBeCarriedIsRefusedByNameAndNothingIsChanged() throws IOException {
-    Server server = rig.start(Specs.smallSegments(Product.STOCK));
+    Server server = rig.start(Specs.smallSegments(Product.STOCK).with("brokerName", "a"));
     BrokerApi stock = rig.broker(server);
     stock
         .call(Requests.createTopic("Squeezed", 1).with("attributes", "+cleanup.policy=COMPACTION"))
+        .ok();
+    stock
+        .call(
+            Requests.createTopic("Spread", 1)
+                .code(RequestCode.UPDATE_AND_CREATE_STATIC_TOPIC)
+                .body("{\"topic\":\"Spread\",\"totalQueues\":1,\"bname\":\"a\",\"epoch\":1}"))
         .ok();
     MessageQueue queue = stock.createQueue();
     long damaged = stock.call(Requests.send(queue, padded("damaged", 500))).ok().logOffset();
@@ -201,10 +208,12 @@ class TakeoverIT {
     assertThat(check.status()).isEqualTo(3);
     assertThat(check.report().getString("obstacles"))
         .contains("Squeezed is compacted", "DLedger", "no intact record");
-    assertThat(refusal(server)).contains("Squeezed is compacted", "dledger-n0 is a DLedger log");
+    assertThat(refusal(server))
+        .contains("Squeezed is compacted", "Spread is static", "dledger-n0 is a DLedger log");
     assertThat(files.fingerprint()).isEqualTo(before);
 
     Files.delete(server.storeDirectory().resolve("dledger-n0"));
+    Files.writeString(server.storeDirectory().resolve("config/topicQueueMapping.json"), "{}");
     Path topics = server.storeDirectory().resolve("config/topics.json");
     Files.writeString(topics, Files.readString(topics).replace("COMPACTION", "DELETE"));
     assertThat(refusal(server)).contains("is damaged at byte " + damaged);
@@ -229,13 +238,18 @@ class TakeoverIT {
     ours.call(Timers.set(queue, "fired by RocketMQ", Timers.DELAY_SEC, 4)).ok();
     Half committed = Half.send(ours, "producers", queue, "committed by RocketMQ");
     Half.send(ours, "producers", queue, "open");
+    String handle =
+        ours.call(Timers.set(queue, "recalled under RocketMQ", Timers.DELAY_SEC, 3600))
+            .ok()
+            .field("recallHandle");
     server.stop();
-
-    server.change(spec -> spec.withProduct(Product.STOCK));
+    Scratch.deleteTree(server.storeDirectory().resolve("consumequeue"));
+    server.change(spec -> spec.withProduct(Product.STOCK).with("commitLogRecoverMaxNum", 1000));
     server.start();
     BrokerApi stock = rig.broker(server);
     stock.awaitEnd(queue, 3);
     stock.call(committed.commit()).ok();
+    stock.call(Timers.recall(queue, handle)).ok();
     stock.awaitEnd(queue, 4);
     server.stop();
     server.change(spec -> spec.withProduct(Product.BASALT));

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -38,7 +39,10 @@ public final class MetadataStore implements View, AutoCloseable {
   private static final Family<StoredOffsets.Owner, StoredOffsets> OFFSETS =
       new Family<>("offsets", StoredOffsets.Owner.CODEC, StoredOffsets.CODEC);
 
-  /** Has the row {@link #AWAITS_IMPORT} while that is so. */
+  /**
+   * Has the row {@link #AWAITS_IMPORT} while that is so. It is 1 while the last record is
+   * RocketMQ's, and else 0.
+   */
   private static final Family<String, Long> STATE = new Family<>("state", Codec.TEXT, Codec.LONG);
 
   private static final String AWAITS_IMPORT = "awaitsImport";
@@ -58,10 +62,12 @@ public final class MetadataStore implements View, AutoCloseable {
   private Changes changes;
   private volatile @Nullable Listener listener;
   private volatile boolean awaitsImport;
+  private volatile boolean endsForeign;
 
-  private MetadataStore(ViewDatabase database, boolean awaitsImport) {
+  private MetadataStore(ViewDatabase database, Optional<Long> importState) {
     this.database = database;
-    this.awaitsImport = awaitsImport;
+    this.awaitsImport = importState.isPresent();
+    this.endsForeign = importState.orElse(0L) == 1;
     this.changes = database.rows().newChanges();
   }
 
@@ -74,8 +80,7 @@ public final class MetadataStore implements View, AutoCloseable {
     }
     try (var opened = new CloseStack()) {
       var database = opened.push(ViewDatabase.ofSnapshot(runtime, store.metadata(), FAMILIES));
-      var metadata =
-          new MetadataStore(database, database.rows().get(STATE, AWAITS_IMPORT).isPresent());
+      var metadata = new MetadataStore(database, database.rows().get(STATE, AWAITS_IMPORT));
       opened.release();
       return metadata;
     }
@@ -117,6 +122,11 @@ public final class MetadataStore implements View, AutoCloseable {
     return awaitsImport;
   }
 
+  /** Whether the log's last record is RocketMQ's. */
+  public boolean endsForeign() {
+    return endsForeign;
+  }
+
   /**
    * Durably replaces all topics and groups with RocketMQ's, which its log does not hold. A topic
    * that stays keeps its incarnation. For any thread.
@@ -152,6 +162,7 @@ public final class MetadataStore implements View, AutoCloseable {
     database.rows().write(adopted);
     flush();
     awaitsImport = true;
+    endsForeign = true;
     tellListener(otherTopics, otherGroups);
   }
 
@@ -199,9 +210,10 @@ public final class MetadataStore implements View, AutoCloseable {
 
   @Override
   public void apply(MessageRecord record, @Nullable Marker marker) throws IOException {
-    if (record.isForeign() && !awaitsImport) {
+    if (record.isForeign() != endsForeign) {
+      endsForeign = record.isForeign();
       awaitsImport = true;
-      changes.put(STATE, AWAITS_IMPORT, 1L);
+      changes.put(STATE, AWAITS_IMPORT, endsForeign ? 1L : 0L);
     }
     if (marker == null) {
       return;
