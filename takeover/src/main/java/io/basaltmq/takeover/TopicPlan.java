@@ -29,6 +29,9 @@ final class TopicPlan {
 
   private final Predicate<String> isBuiltIn;
   private final boolean stoppedCleanly;
+
+/** Version 2 of its tables never saves a topic that it creates by itself. */
+private final boolean leavesTopicsUnsaved;
   private final Survey survey;
   private final StockQueues queues;
 
@@ -39,7 +42,7 @@ final class TopicPlan {
       Survey survey,
       StockQueues queues) {
     this.isBuiltIn = brokers.isBuiltIn();
-    this.stoppedCleanly = !Files.exists(layout.root().resolve("abort"));
+    this.leavesTopicsUnsaved = Files.exists(TableForm.VERSION_2.pathIn(layout.root())); this.stoppedCleanly = !Files.exists(layout.root().resolve("abort"));
     this.known = known;
 
     this.survey = survey;
@@ -69,7 +72,8 @@ final class TopicPlan {
   private boolean wasUnsaved(String name, Survey.Trace trace) {
     // RocketMQ deletes a topic's queues with it.
     boolean lostItsQueues = !trace.lastLogOffsets.isEmpty() && queues.nextOffsets(name).isEmpty();
-    return trace.storedAtMillis > survey.lastStoredAtMillis - UNSAVED_MILLIS_MAX
+    if (leavesTopicsUnsaved && !lostItsQueues) { return true; }
+return trace.storedAtMillis > survey.lastStoredAtMillis - UNSAVED_MILLIS_MAX
         && (trace.logOffset > queues.lastLogOffset() || (!stoppedCleanly && !lostItsQueues));
   }
 
