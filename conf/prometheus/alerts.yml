@@ -70,3 +70,22 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The {{ $labels.database }} database on {{ $labels.node_id }} stalls its writes."
+      - alert: BasaltSlaveWithoutMaster
+        expr: basalt_replica_without_master == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The slave {{ $labels.instance }} of {{ $labels.node_id }} does not follow a master. Its log says why."
+      - alert: BasaltSlaveLost
+        # Quiet on a master that has no slaves. Where you know their number, compare with that.
+        expr: basalt_replicas_in_sync < max_over_time(basalt_replicas_in_sync[1d])
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.node_id }} has fewer slaves in sync than it had within the last day."
+      - alert: BasaltSlaveBehind
+        expr: basalt_replica_lag_bytes > 64 * 2 ^ 20
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A slave of {{ $labels.node_id }} lacks over 64 MiB of the log."

@@ -33,7 +33,12 @@ final class Administration {
   private Administration() {}
 
   static void wire(
-      Config config, Core core, Shared shared, Runnable awaitRegistered, Routes routes) {
+      Config config,
+      Core core,
+      Shared shared,
+      Replication replication,
+      Runnable awaitRegistered,
+      Routes routes) {
     Topics topics = core.topics();
     ConsumerOffsets offsets = core.offsets();
     Consumers consumers = shared.clients().consumers();
@@ -56,7 +61,13 @@ final class Administration {
     new QueueRequests(sources).addTo(routes, shared.disk());
     new RateRequests(topics, offsets, shared.activity()).addTo(routes);
     new Reports(sources).addTo(routes, core.store()::catchUpViewsBriefly, shared.disk());
-    new SlaveRequests(tables, core.timers(), core.transactions(), shared.clock())
+    new SlaveRequests(
+            tables,
+            core.store(),
+            core.timers(),
+            core.transactions(),
+            replication::status,
+            shared.clock())
         .addTo(routes, shared.disk());
     wireStore(config, core, shared, tables, routes);
     UnservedRequests.addTo(routes);

@@ -93,7 +93,7 @@ public final class Broker implements AutoCloseable {
 
     var routes = new Routes();
     Messaging.wire(config, core, shared, replication, routes);
-    Administration.wire(config, core, shared, registrar::awaitRegistered, routes);
+    Administration.wire(config, core, shared, replication, registrar::awaitRegistered, routes);
     Backups.wire(core, routes, shared.disk());
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
     replication.addTo(routes);
@@ -109,7 +109,7 @@ public final class Broker implements AutoCloseable {
     server.listen(config.get(BrokerKeys.BIND_ADDRESS), port);
     server.listen(config.get(BrokerKeys.BIND_ADDRESS), port - SECOND_PORT_OFFSET);
     opened.push(registrar).start(onFatal);
-    console.serve(core, shared, opened);
+    console.serve(core, shared, replication, opened);
   }
 
   /** The address that clients are told. */

@@ -92,7 +92,7 @@ final class Consoles {
   }
 
   /** Call it last: the broker is then ready, and stops being so before anything else closes. */
-  void serve(Core core, Shared shared, CloseStack opened) {
+  void serve(Core core, Shared shared, Replication replication, CloseStack opened) {
     if (site == null) {
       return;
     }
@@ -107,6 +107,7 @@ final class Consoles {
         new Api.Sources(
             readiness,
             core.status()::get,
+            replication::status,
             new Reports(shared.reportSources(config, core)),
             new MessageSearch(core.topics(), shared.lookup(), core.storage().keys()),
             new PendingTimers(core.timers(), store.log(), clock),

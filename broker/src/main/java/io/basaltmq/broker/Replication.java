@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 
 /** Wires the broker as a master or as a slave. */
 final class Replication {
-  /** What changes messages, or needs an owner of timers or transactions. */
+  /** What changes the log, needs an owner, or would be undone by the next copy of the offsets. */
   private static final int[] MASTERS_REQUESTS = {
     RequestCode.SEND,
     RequestCode.SEND_COMPACT,
@@ -48,7 +48,15 @@ final class Replication {
     RequestCode.COMMIT_TRANSACTION,
     RequestCode.ROLL_BACK_TRANSACTION,
     RequestCode.CHECK_TRANSACTION_NOW,
-    RequestCode.REDRIVE
+    RequestCode.REDRIVE,
+    RequestCode.PUT_TOPIC,
+    RequestCode.PUT_TOPICS,
+    RequestCode.DELETE_TOPIC,
+    RequestCode.PUT_GROUP,
+    RequestCode.PUT_GROUPS,
+    RequestCode.DELETE_GROUP,
+    RequestCode.RESET_OFFSETS,
+    RequestCode.CLONE_OFFSETS
   };
 
   private final Config config;

@@ -91,6 +91,7 @@ class ConfigCommandsIT {
         .untilAsserted(
             () ->
                 assertThat(BROKERS.basalt("status", "-b", "broker-a").output())
+                    .contains("Role: master, with no slave\n")
                     .containsPattern("timers +file +running +[\\d,]+ +1 +-\n")
                     .containsPattern("transactions +rocksdb +running +[\\d,]+ +0 +-\n"));
   }

@@ -29,6 +29,7 @@ public final class Master implements ReplicaWait.Quorum, AutoCloseable {
   private static final WriteBufferWaterMark UNSENT_BYTES =
       new WriteBufferWaterMark(256 << 10, 512 << 10);
 
+  private final MessageStore store;
   private final CommitLog log;
   private final ReplicaWait waiting;
   private final Supplier<SyncRules> rules;
@@ -37,7 +38,10 @@ public final class Master implements ReplicaWait.Quorum, AutoCloseable {
   /** Of its own, since a slave that catches up makes it read the disk. */
   private final EventLoops loop = new EventLoops("replication", 1);
 
+  private volatile boolean closed;
+
   private Master(MessageStore store, Supplier<SyncRules> rules) {
+    this.store = store;
     this.log = store.log();
     this.waiting = store.replicas();
     this.rules = rules;
@@ -130,7 +134,7 @@ public final class Master implements ReplicaWait.Quorum, AutoCloseable {
 
   @Override
   public Duration timeout() {
-    return rules.get().timeout();
+    return closed ? Duration.ZERO : rules.get().timeout();
   }
 
   public ReplicationStatus status() {
@@ -150,7 +154,10 @@ public final class Master implements ReplicaWait.Quorum, AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     links.clear();
     loop.close();
+    // Wakes the writer, so that what still waits for a slave does not hold up the stop.
+    var unused = store.ring().sync();
   }
 }

@@ -54,6 +54,11 @@ public final class MasterCalls implements AutoCloseable {
     lookUp().ifPresent(this::turnTo);
     var config = new Properties();
     config.load(new StringReader(new String(call(RequestCode.GET_BROKER_CONFIG).body(), UTF_8)));
+    // The last one may be back in another role, and its log then says nothing about this one.
+    if (!self.brokerName().equals(config.getProperty("brokerName"))
+        || "SLAVE".equals(config.getProperty("brokerRole"))) {
+      throw noMaster();
+    }
     Map<String, String> stats = call(RequestCode.RUNTIME_STATS).jsonBody(Stats.class).table;
     try {
       return new Source(
@@ -78,11 +83,18 @@ public final class MasterCalls implements AutoCloseable {
     return call(requestCode).jsonBody(Tables.class);
   }
 
+  /** The field spares our master the work that only RocketMQ's slaves need. RocketMQ ignores it. */
+  Map<String, Map<Integer, Long>> consumerOffsets() throws IOException {
+    Command request =
+        Command.of(RequestCode.ALL_CONSUMER_OFFSETS).withHeader(Map.of("consumersOnly", true));
+    return succeed(master(), request).jsonBody(Tables.class).offsetTable();
+  }
+
   private Optional<HostAndPort> lookUp() {
     for (HostAndPort nameServer : nameServers) {
       try (RemotingClient client = clients.apply(nameServer)) {
         TopicRoute.Brokers set =
-            succeed(client, RequestCode.CLUSTER_INFO)
+            succeed(client, Command.of(RequestCode.CLUSTER_INFO))
                 .jsonBody(Cluster.class)
                 .brokerAddrTable
                 .get(self.brokerName());
@@ -111,20 +123,24 @@ public final class MasterCalls implements AutoCloseable {
 
   private synchronized RemotingClient master() throws IOException {
     if (master == null) {
-      throw new IOException("no name server knows a master of " + self.brokerName());
+      throw noMaster();
     }
     return master;
   }
 
-  private Command call(int requestCode) throws IOException {
-    return succeed(master(), requestCode);
+  private IOException noMaster() {
+    return new IOException("no name server knows a master of " + self.brokerName());
   }
 
-  private static Command succeed(RemotingClient client, int requestCode) throws IOException {
-    Command reply = client.call(Command.of(requestCode), TIMEOUT);
+  private Command call(int requestCode) throws IOException {
+    return succeed(master(), Command.of(requestCode));
+  }
+
+  private static Command succeed(RemotingClient client, Command request) throws IOException {
+    Command reply = client.call(request, TIMEOUT);
     if (reply.code() != ResponseCode.SUCCESS) {
       throw new IOException(
-          "request %d was answered %d: %s".formatted(requestCode, reply.code(), reply.remark()));
+          "request %d was answered %d: %s".formatted(request.code(), reply.code(), reply.remark()));
     }
     return reply;
   }

@@ -103,7 +103,11 @@ final class MasterStream {
     if (shared > 0) {
       compare(ByteBuffer.wrap(bytes, from, shared));
     }
-    copier.add(bytes, from + shared, length - shared);
+    try {
+      copier.add(bytes, from + shared, length - shared);
+    } catch (IOException e) {
+      throw new CopyFailedException(e);
+    }
     position += length;
   }
 

@@ -28,6 +28,10 @@ import org.slf4j.LoggerFactory;
 public final class Slave implements AutoCloseable {
   private static final Logger logger = LoggerFactory.getLogger(Slave.class);
   private static final Duration RETRY_DELAY = Duration.ofMillis(500);
+
+  /** A full disk or a damaged record lasts, and each try has the master send the overlap again. */
+  private static final Duration RETRY_DELAY_WHEN_STUCK = Duration.ofSeconds(3);
+
   private static final int CONNECT_MILLIS = 3000;
   private static final int READ_BYTES = 128 << 10;
 
@@ -40,6 +44,10 @@ public final class Slave implements AutoCloseable {
   private final ByteRate rate;
   private final CloseStack threads = new CloseStack();
   private String lastProblem = "";
+
+  /** Where the log ended when an append last failed. */
+  private long stuckAt = -1;
+
   private volatile @Nullable Socket socket;
   private volatile boolean closed;
   private volatile boolean following;
@@ -100,16 +108,24 @@ public final class Slave implements AutoCloseable {
         opened.connect(new InetSocketAddress(address.getHost(), address.getPort()), CONNECT_MILLIS);
         follow(opened, stream);
       }
+    } catch (CopyFailedException e) {
+      stuckAt = copier.log().end();
+      warnOnce(e);
+      return RETRY_DELAY_WHEN_STUCK.toMillis();
     } catch (IOException | Refusal e) {
-      String problem = String.valueOf(e.getMessage());
-      if (!closed && !problem.equals(lastProblem)) {
-        logger.warn("Cannot follow the master, and will keep trying: {}", problem);
-      }
-      lastProblem = problem;
+      warnOnce(e);
     } finally {
       following = false;
     }
     return RETRY_DELAY.toMillis();
+  }
+
+  private void warnOnce(Exception failure) {
+    String problem = String.valueOf(failure.getMessage());
+    if (!closed && !problem.equals(lastProblem)) {
+      logger.warn("Cannot follow the master, and will keep trying: {}", problem);
+    }
+    lastProblem = problem;
   }
 
   private void follow(Socket opened, MasterStream stream) throws IOException {
@@ -151,7 +167,7 @@ public final class Slave implements AutoCloseable {
   private void noteRead(int count, MasterStream stream) {
     rate.add(count);
     readAtMillis = clock.millis();
-    if (!following && stream.isVerified()) {
+    if (!following && stream.isVerified() && copier.log().end() > stuckAt) {
       logger.info("Following the master {}", masterAddress);
       lastProblem = "";
       following = true;

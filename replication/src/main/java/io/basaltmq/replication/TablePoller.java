@@ -65,11 +65,15 @@ public final class TablePoller implements Worker {
               calls.table(RequestCode.ALL_TOPIC_CONFIGS),
               calls.table(RequestCode.ALL_GROUP_CONFIGS),
               EMPTY);
-      if (!tables.equals(lastAdopted)) {
+      if (!tables.equals(lastAdopted) && following.getAsBoolean()) {
         sink.topicsAndGroups(tables);
         lastAdopted = tables;
       }
     }
-    sink.offsets(calls.table(RequestCode.ALL_CONSUMER_OFFSETS).offsetTable());
+    Map<String, Map<Integer, Long>> offsets = calls.consumerOffsets();
+    // Asked again, since another master may have answered meanwhile.
+    if (following.getAsBoolean()) {
+      sink.offsets(offsets);
+    }
   }
 }

@@ -1,48 +1,94 @@
 package io.basaltmq.broker.admin;
 
 import com.google.common.collect.Maps;
+import io.basaltmq.common.lifecycle.Service;
+import io.basaltmq.remoting.admin.ReplicationStatus;
 import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.route.DataVersion;
 import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.replication.CopiedFacts;
+import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.timer.Timers;
 import io.basaltmq.transaction.Transactions;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * Serves what slaves poll for. Ours want only the consumer offsets. The rest tells a RocketMQ
  * slave, in its own terms, which timers and transactions are done, in case it is promoted.
  */
 public final class SlaveRequests {
-  private static final String CHECKER_GROUP = "CID_RMQ_SYS_TRANS";
+  private static final String CHECKED_HALVES = Transactions.HALF_TOPIC + "@CID_RMQ_SYS_TRANS";
   private static final int TIMER_CHECKPOINT_BYTES = 7 * Long.BYTES;
 
   /** RocketMQ fires whole slots of its wheel, which are a second by default and at most. */
   private static final long SLOT_MILLIS = 1000;
 
+  /** Lets a slave that keeps up acknowledge the log as it is now. */
+  private static final Executor AFTER_A_MOMENT =
+      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Runnable::run);
+
+  private record OffsetQuery(boolean consumersOnly) {}
+
   private record Count(long count, long timeStamp) {}
 
+  /**
+   * Of the timers below this offset of their queue, all that were due before this time are done.
+   */
+  private record Fired(long queueOffset, long beforeMillis) {}
+
   private final MetadataTables tables;
+  private final MessageStore store;
   private final Timers timers;
   private final Transactions transactions;
+  private final Supplier<ReplicationStatus> slaves;
   private final InstantSource clock;
+  private final CopiedFacts<Fired> fired = new CopiedFacts<>();
+  private final CopiedFacts<Long> settledBelow = new CopiedFacts<>();
 
   public SlaveRequests(
-      MetadataTables tables, Timers timers, Transactions transactions, InstantSource clock) {
+      MetadataTables tables,
+      MessageStore store,
+      Timers timers,
+      Transactions transactions,
+      Supplier<ReplicationStatus> slaves,
+      InstantSource clock) {
     this.tables = tables;
+    this.store = store;
     this.timers = timers;
     this.transactions = transactions;
+    this.slaves = slaves;
     this.clock = clock;
   }
 
   public void addTo(Routes routes, Executor disk) {
-    routes.onBlocking(RequestCode.ALL_CONSUMER_OFFSETS, disk, (request, peer) -> offsets());
-    routes.on(RequestCode.TIMER_CHECKPOINT, (request, peer) -> timerCheckpoint());
+    routes.onDeferred(
+        RequestCode.ALL_CONSUMER_OFFSETS,
+        disk,
+        (request, peer) ->
+            request.header(OffsetQuery.class).consumersOnly
+                ? CompletableFuture.completedFuture(offsets(Optional.empty()))
+                : noteSettled(disk)
+                    .thenApplyAsync(noted -> offsets(settledBelow.newestFor(slaves.get())), disk));
+    routes.onDeferred(
+        RequestCode.TIMER_CHECKPOINT,
+        disk,
+        (request, peer) -> {
+          noteFired();
+          return CompletableFuture.supplyAsync(this::timerCheckpoint, AFTER_A_MOMENT);
+        });
     routes.onBlocking(
         RequestCode.TIMER_COUNTS,
         disk,
@@ -57,29 +103,61 @@ public final class SlaveRequests {
         RequestCode.ALL_REQUEST_MODES, (request, peer) -> table("messageRequestModeMap", Map.of()));
   }
 
-  private Command offsets() throws IOException {
+  /** If that fails, an earlier note still holds. */
+  private CompletableFuture<?> noteSettled(Executor disk) {
+    // The views commit one by one, so only these halves are sure to be in the transactions' view.
+    long halves = store.queues().of(Transactions.HALF_TOPIC).queue(0).maxOffset();
+    return store
+        .catchUpViews()
+        .copy()
+        .orTimeout(1, TimeUnit.SECONDS)
+        .thenRunAsync(() -> noteSettledAmong(halves), disk)
+        .handleAsync((noted, failure) -> failure == null, AFTER_A_MOMENT);
+  }
+
+  private void noteSettledAmong(long halves) {
+    try {
+      long below = Math.min(halves, transactions.settledBelow());
+      settledBelow.add(store.log().end(), below);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Command offsets(Optional<Long> firstHalfToCheck) {
     Map<String, Map<Integer, Long>> table = new HashMap<>(tables.offsetTable().offsetTable());
-    table.put(
-        Transactions.HALF_TOPIC + "@" + CHECKER_GROUP, Map.of(0, transactions.settledBelow()));
+    firstHalfToCheck.ifPresent(offset -> table.put(CHECKED_HALVES, Map.of(0, offset)));
     return table("offsetTable", table);
   }
 
-  /**
-   * The time before which all have fired, an unused offset, twice the timer queue's end, and a
-   * version.
-   */
+  /** The order matters: each reading must still be true at the next. */
+  private void noteFired() {
+    if (timers.service().state() != Service.State.RUNNING) {
+      return;
+    }
+    long seen = Math.max(0, timers.queueEnd() - timers.unseen());
+    long before = clock.millis() - timers.overdueForMillis();
+    fired.add(store.log().end(), new Fired(seen, before / SLOT_MILLIS * SLOT_MILLIS));
+  }
+
+  /** The time, an unused offset, twice the queue offset, and a version. */
   private Command timerCheckpoint() {
+    Fired known =
+        fired
+            .newestFor(slaves.get())
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        ResponseCode.SYSTEM_BUSY,
+                        "there is no timer checkpoint until the slaves have caught up"));
     long now = clock.millis();
-    long firedBefore =
-        (now - timers.overdueForMillis() - timers.unseenForMillis()) / SLOT_MILLIS * SLOT_MILLIS;
-    long queueEnd = timers.queueEnd();
     return Command.success()
         .withBody(
             ByteBuffer.allocate(TIMER_CHECKPOINT_BYTES)
-                .putLong(firedBefore)
+                .putLong(known.beforeMillis)
                 .putLong(0)
-                .putLong(queueEnd)
-                .putLong(queueEnd)
+                .putLong(known.queueOffset)
+                .putLong(known.queueOffset)
                 .putLong(0)
                 .putLong(now)
                 .putLong(now)

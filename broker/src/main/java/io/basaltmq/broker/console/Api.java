@@ -3,6 +3,7 @@ package io.basaltmq.broker.console;
 import io.basaltmq.broker.report.Reports;
 import io.basaltmq.remoting.admin.BrokerStatus;
 import io.basaltmq.remoting.admin.Overview;
+import io.basaltmq.remoting.admin.ReplicationStatus;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import java.io.IOException;
@@ -19,6 +20,7 @@ public final class Api {
   public record Sources(
       Readiness readiness,
       Supplier<BrokerStatus> stores,
+      Supplier<ReplicationStatus> replication,
       Reports reports,
       MessageSearch messages,
       PendingTimers timers,
@@ -34,7 +36,8 @@ public final class Api {
       Overview.Totals totals,
       long logStart,
       long logEnd,
-      List<BrokerStatus.Store> stores) {}
+      List<BrokerStatus.Store> stores,
+      ReplicationStatus replication) {}
 
   static final String PREFIX = "/api/";
 
@@ -88,7 +91,8 @@ public final class Api {
         sources.reports.totals(),
         stores.logStart(),
         stores.logEnd(),
-        stores.stores());
+        stores.stores(),
+        sources.replication.get());
   }
 
   private static Overview.Query queryIn(Target target) {

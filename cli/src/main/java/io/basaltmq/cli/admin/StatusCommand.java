@@ -2,6 +2,7 @@ package io.basaltmq.cli.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.basaltmq.cli.server.Terminal;
@@ -9,6 +10,7 @@ import io.basaltmq.cli.text.Output;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.Table;
 import io.basaltmq.remoting.admin.BrokerStatus;
+import io.basaltmq.remoting.admin.ReplicationStatus;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 
@@ -24,9 +27,11 @@ import picocli.CommandLine.Mixin;
 @CommandLine.Command(
     name = "status",
     description =
-        "Shows each broker's stores: engine, state, checkpoint, pending count, and how far a switch of engines has come.",
+        "Shows each master's slaves and their lag, and its stores: engine, state, checkpoint, pending count, and how far a switch of engines has come.",
     footer = "%nExample:%n  basalt status --broker broker-a")
 public final class StatusCommand implements Callable<Integer> {
+  private record Status(@JsonUnwrapped BrokerStatus own, ReplicationStatus replication) {}
+
   private final Terminal terminal;
 
   @Mixin BrokerOptions options = new BrokerOptions();
@@ -39,7 +44,7 @@ public final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (Brokers brokers = options.connect()) {
-      Map<String, BrokerStatus> found = new TreeMap<>();
+      Map<String, Status> found = new TreeMap<>();
       int status =
           Outcomes.ofEach(
               brokers.chosen(),
@@ -47,9 +52,13 @@ public final class StatusCommand implements Callable<Integer> {
               broker ->
                   found.put(
                       broker.name(),
-                      brokers
-                          .call(broker, Command.of(RequestCode.BROKER_STATUS))
-                          .jsonBody(BrokerStatus.class)));
+                      new Status(
+                          brokers
+                              .call(broker, Command.of(RequestCode.BROKER_STATUS))
+                              .jsonBody(BrokerStatus.class),
+                          brokers
+                              .call(broker, Command.of(RequestCode.REPLICATION_STATUS))
+                              .jsonBody(ReplicationStatus.class))));
       if (output.isJson()) {
         terminal.out().println(Output.json(found));
       } else {
@@ -59,7 +68,8 @@ public final class StatusCommand implements Callable<Integer> {
     }
   }
 
-  private void print(String brokerName, BrokerStatus status) {
+  private void print(String brokerName, Status found) {
+    BrokerStatus status = found.own;
     String heading =
         String.format(
             Locale.ROOT,
@@ -68,6 +78,7 @@ public final class StatusCommand implements Callable<Integer> {
             status.logStart(),
             status.logEnd());
     terminal.out().println(Printable.line(heading));
+    terminal.out().println(Printable.line("Role: " + roleOf(found.replication)));
     var table = new Table("STORE", "ENGINE", "STATE", "CHECKPOINT", "PENDING", "SWITCH");
     for (BrokerStatus.Store store : status.stores()) {
       table.add(
@@ -79,6 +90,20 @@ public final class StatusCommand implements Callable<Integer> {
           switchOf(store));
     }
     table.print(terminal.out());
+  }
+
+  private static String roleOf(ReplicationStatus status) {
+    if (!status.master()) {
+      return "slave";
+    }
+    if (status.haConnectionInfo().isEmpty()) {
+      return "master, with no slave";
+    }
+    return status.haConnectionInfo().stream()
+        .map(
+            slave ->
+                String.format(Locale.ROOT, "%s (%,d bytes behind)", slave.addr(), slave.diff()))
+        .collect(Collectors.joining(", ", "master of ", ""));
   }
 
   private static String switchOf(BrokerStatus.Store store) {

@@ -76,6 +76,7 @@ class BrowserIT {
   private void theOverviewPlotsTraffic() throws Exception {
     browser.press("Overview");
     browser.awaitText("Pending timers\n7", "Open transactions\n1", "timers\t", "running");
+    browser.awaitText("Role: master", "No slave is connected.");
     MessageQueue busy = Rig.queue("Shard-10", 0);
     String rates = "[...document.querySelectorAll('.legend b')].map(b => parseFloat(b.innerText))";
     eventually(

@@ -13,7 +13,7 @@ export function overviewPage({ signal }) {
   watch(signal, ({ status }) => {
     if (status) {
       show(tiles, tilesOf(status));
-      show(engines, enginesOf(status));
+      show(engines, [enginesOf(status), replicationOf(status.replication)]);
     }
   });
   const rates = (title, total, inBytes) =>
@@ -46,6 +46,28 @@ const enginesOf = (status) =>
       ['Behind the log', (store) => format.bytes(Math.max(0, status.logEnd - store.checkpoint)), 'number'],
     ]),
   );
+
+const replicationOf = ({ master, haConnectionInfo, haClientRuntimeInfo }) =>
+  master
+    ? card(
+        'Role: master',
+        table(
+          haConnectionInfo,
+          [
+            ['Slave', (slave) => slave.addr, 'wide'],
+            ['State', (slave) => (slave.inSync ? badge('in sync', 'good') : badge('far behind', 'bad'))],
+            ['Behind the log', (slave) => format.bytes(slave.diff), 'number'],
+          ],
+          'No slave is connected.',
+        ),
+      )
+    : card(
+        'Role: slave',
+        table([haClientRuntimeInfo], [
+          ['Master', (link) => link.masterAddr || 'None known', 'wide'],
+          ['State', (link) => (link.activated ? badge('following', 'good') : badge('not following', 'bad'))],
+        ]),
+      );
 
 function switchOf({ switchingTo, switchPercent, lastFailure }) {
   if (switchingTo) {

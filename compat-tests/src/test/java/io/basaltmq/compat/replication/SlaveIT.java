@@ -1,0 +1,94 @@
+package io.basaltmq.compat.replication;
+
+import static io.basaltmq.compat.support.Messages.bodies;
+import static io.basaltmq.compat.support.Messages.numbered;
+import static io.basaltmq.compat.support.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.compat.support.BrokerApi;
+import io.basaltmq.compat.support.Differs;
+import io.basaltmq.compat.support.OursOnly;
+import io.basaltmq.compat.support.Request;
+import io.basaltmq.compat.support.Requests;
+import io.basaltmq.compat.support.Rig;
+import io.basaltmq.compat.support.Specs;
+import io.basaltmq.harness.Scratch;
+import io.basaltmq.harness.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What a slave does when things go wrong around it. */
+class SlaveIT {
+  @RegisterExtension final Rig rig = new Rig();
+
+  @Test
+  @Differs("Stock's slave takes changes of topics and groups, until its next poll undoes them.")
+  void itRefusesWhatItsMasterWouldUndo() {
+    BrokerApi slave = rig.broker(rig.start(Pair.asSlave(Specs.broker())));
+
+    for (Request change :
+        List.of(
+            Requests.createTopic("new", 1),
+            Request.of(RequestCode.DELETE_TOPIC_IN_BROKER).with("topic", "old"),
+            Request.of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP)
+                .body("{\"groupName\":\"new\"}"),
+            Request.of(RequestCode.DELETE_SUBSCRIPTIONGROUP)
+                .with("groupName", "old")
+                .with("cleanOffset", true),
+            Request.of(RequestCode.INVOKE_BROKER_TO_RESET_OFFSET),
+            Request.of(RequestCode.CLONE_GROUP_OFFSET))) {
+      assertThat(slave.call(change).expect(ResponseCode.SYSTEM_BUSY).remark())
+          .contains("is a slave");
+    }
+  }
+
+  @Test
+  @OursOnly("it reads our log")
+  void itOutlastsAnUnwritableDiskAndAMasterThatReturnsAsAnEmptySlave() throws IOException {
+    Pair pair = Pair.prepare(rig, Specs.smallSegments(), "ASYNC_MASTER").start();
+    BrokerApi master = rig.broker(pair.master());
+    BrokerApi slave = rig.broker(pair.slave());
+    MessageQueue queue = master.createQueue();
+    Path obstacle =
+        pair.slave()
+            .storeDirectory()
+            .resolve("commitlog/%020d".formatted(2 * Specs.SMALL_SEGMENT_BYTES));
+    Path inside = Files.createDirectories(obstacle.resolve("inside"));
+    List<String> sent = numbered("m", 25, 100_000);
+
+    master.sendAll(queue, sent);
+
+    eventually(() -> assertThat(logOf(pair.slave())).contains("cannot write to the commit log"));
+    eventually(() -> assertThat(isFollowing(slave)).isFalse());
+    Files.delete(inside);
+    Files.deleteIfExists(obstacle);
+    eventually(() -> assertThat(isFollowing(slave)).isTrue());
+    assertThat(bodies(slave.read(queue, sent.size()))).isEqualTo(sent);
+
+    pair.master().kill();
+    Scratch.deleteTree(pair.master().storeDirectory());
+    pair.master().change(Pair::asSlave);
+    pair.master().start();
+
+    eventually(
+        () ->
+            assertThat(logOf(pair.slave()).split("cannot write to the commit log", 2)[1])
+                .contains("no name server knows a master"));
+    assertThat(slave.maxOffset(queue)).isEqualTo(sent.size());
+  }
+
+  private static boolean isFollowing(BrokerApi slave) {
+    return Pair.status(slave).getJSONObject("haClientRuntimeInfo").getBooleanValue("activated");
+  }
+
+  private static String logOf(Server server) throws IOException {
+    return Files.readString(server.home().resolve("logs/rocketmqlogs/broker.log"));
+  }
+}
