@@ -20,7 +20,6 @@ import io.basaltmq.compat.support.Wire;
 import io.basaltmq.harness.Product;
 import io.basaltmq.harness.ServerSpec;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("slow")
 @OursOnly("it runs both products")
 class MixedPairIT {
-  /** Stock's slave first polls for tables a minute after its start. */
-  private static final Duration FIRST_POLL = Duration.ofSeconds(100);
 
   @RegisterExtension final Rig rig = new Rig();
   private final String name = Names.unique("broker");
@@ -74,7 +71,7 @@ class MixedPairIT {
     recall(master, timed, Timers.set(timed, "recalled, and past", Timers.DELAY_SEC, 20));
 
     BrokerApi slave = rig.broker(pair.slave());
-    eventually(FIRST_POLL, () -> assertThat(slave.committed("readers", plain)).hasValue(20));
+    eventually(Pair.FIRST_POLL, () -> assertThat(slave.committed("readers", plain)).hasValue(20));
     eventually(() -> assertHasGroup(slave));
     assertThat(bodies(slave.read(plain, sent.size()))).isEqualTo(sent);
     eventually(() -> assertThat(timerCheckpointOf(slave)).isPositive());

@@ -9,11 +9,15 @@ import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 
 /** A master and its slave, under a broker name of their own. Neither runs at first. */
 record Pair(Rig rig, Server master, Server slave) {
+  /** Stock's slave first polls for tables a minute after its start. */
+  static final Duration FIRST_POLL = Duration.ofSeconds(100);
+
   /** Stock's slave is silent for this long after it connects. */
   private static final Map<String, ?> LIVELY = Map.of("haSendHeartbeatInterval", 500);
 

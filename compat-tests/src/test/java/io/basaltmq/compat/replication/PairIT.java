@@ -93,7 +93,9 @@ class PairIT {
     pair.slave().start();
     pair.awaitInSync();
     BrokerApi slave = rig.broker(pair.slave());
-    eventually(() -> slave.call(Requests.pull(queue, 0)).expect(ResponseCode.PULL_NOT_FOUND));
+    eventually(
+        Pair.FIRST_POLL,
+        () -> slave.call(Requests.pull(queue, 0)).expect(ResponseCode.PULL_NOT_FOUND));
 
     Frame sent = master.call(Requests.send(queue, "one")).ok();
 

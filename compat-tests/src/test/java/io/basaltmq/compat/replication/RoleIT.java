@@ -1,6 +1,7 @@
 package io.basaltmq.compat.replication;
 
 import static io.basaltmq.compat.support.Messages.numbered;
+import static io.basaltmq.compat.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +9,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.net.InetAddresses;
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
+import io.basaltmq.compat.support.Half;
 import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
@@ -22,9 +24,11 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -99,6 +103,36 @@ class RoleIT {
 
     assertThat(stopping.elapsed()).isLessThan(Duration.ofSeconds(10));
     assertThat(master.output()).doesNotContain("\tat ");
+  }
+
+  @Test
+  @Differs("Stock tells a slave that a timer has fired before the slave has the delivery.")
+  void aSlaveHearsOnlyOfProgressThatItHasCopied() throws IOException {
+    Server master = rig.start(Specs.broker());
+    BrokerApi broker = rig.broker(master);
+    MessageQueue queue = broker.createQueue();
+    FakeSlave slave = rig.own(new FakeSlave(master));
+    slave.report(0);
+    broker.call(Timers.set(queue, "timer", Timers.DELAY_MS, 100)).ok();
+    broker.awaitEnd(queue, 1);
+    broker.call(Half.send(broker, "producers", queue, "half").commit()).ok();
+    broker.send(queue, "the last record");
+    Request checkpoint = Request.of(RequestCode.GET_TIMER_CHECK_POINT);
+    Request offsets = Request.of(RequestCode.GET_ALL_CONSUMER_OFFSET);
+
+    broker.call(checkpoint).expect(ResponseCode.SYSTEM_BUSY);
+    assertThat(broker.call(offsets).ok().text()).doesNotContain("CID_RMQ_SYS_TRANS");
+
+    slave.report(slave.readUntil("the last record"));
+
+    eventually(
+        () ->
+            assertThat(ByteBuffer.wrap(broker.call(checkpoint).ok().body()).getLong(3 * Long.BYTES))
+                .isEqualTo(1));
+    eventually(
+        () ->
+            assertThat(broker.call(offsets).ok().text())
+                .containsPattern("CID_RMQ_SYS_TRANS\":\\{\"?0\"?:1}"));
   }
 
   private static long suggestedAfter(BrokerApi broker, MessageQueue queue, long offset) {

@@ -12,8 +12,11 @@ import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
+import io.basaltmq.harness.ChildProcess;
+import io.basaltmq.harness.Product;
 import io.basaltmq.harness.Scratch;
 import io.basaltmq.harness.Server;
+import io.basaltmq.harness.ServerSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +55,8 @@ class SlaveIT {
   @Test
   @OursOnly("it reads our log")
   void itOutlastsAnUnwritableDiskAndAMasterThatReturnsAsAnEmptySlave() throws IOException {
-    Pair pair = Pair.prepare(rig, Specs.smallSegments(), "ASYNC_MASTER").start();
+    ServerSpec spec = Specs.smallSegments();
+    Pair pair = Pair.prepare(rig, spec, "ASYNC_MASTER").start();
     BrokerApi master = rig.broker(pair.master());
     BrokerApi slave = rig.broker(pair.slave());
     MessageQueue queue = master.createQueue();
@@ -65,12 +69,19 @@ class SlaveIT {
 
     master.sendAll(queue, sent);
 
-    eventually(() -> assertThat(logOf(pair.slave())).contains("cannot write to the commit log"));
+    eventually(
+        () ->
+            assertThat(logOf(pair.slave()))
+                .containsPattern("Cannot follow the master.*" + obstacle.getFileName()));
     eventually(() -> assertThat(isFollowing(slave)).isFalse());
     Files.delete(inside);
     Files.deleteIfExists(obstacle);
     eventually(() -> assertThat(isFollowing(slave)).isTrue());
     assertThat(bodies(slave.read(queue, sent.size()))).isEqualTo(sent);
+
+    pair.awaitInSync();
+    assertThat(basaltStatus(pair.master(), spec))
+        .containsPattern("Role: master of 127.0.0.1:\\d+ \\(0 bytes behind\\)");
 
     pair.master().kill();
     Scratch.deleteTree(pair.master().storeDirectory());
@@ -79,9 +90,26 @@ class SlaveIT {
 
     eventually(
         () ->
-            assertThat(logOf(pair.slave()).split("cannot write to the commit log", 2)[1])
-                .contains("no name server knows a master"));
+            assertThat(logOf(pair.slave()))
+                .containsSubsequence("Is a directory", "no name server knows a master"));
     assertThat(slave.maxOffset(queue)).isEqualTo(sent.size());
+  }
+
+  private String basaltStatus(Server master, ServerSpec spec) {
+    ProcessBuilder command = Product.script("basalt", Specs.QUICK_START);
+    command
+        .command()
+        .addAll(
+            List.of(
+                "status",
+                "-n",
+                rig.sideNameServer().address(),
+                "-b",
+                spec.settings().get("brokerName")));
+    ChildProcess process =
+        rig.own(ChildProcess.start(command, master.home().resolve("status.txt")));
+    assertThat(process.awaitExit()).isZero();
+    return process.output();
   }
 
   private static boolean isFollowing(BrokerApi slave) {
