@@ -18,7 +18,7 @@ class FailoverIT {
   @RegisterExtension final Rig rig = new Rig();
 
   @Test
-  @Differs("Stock fires timers and checks transactions again after a promotion.")
+  @Differs("Stock lets a second verdict count, and its promoted slave goes back to its last poll.")
   void aPromotedSlaveHasAllThatWasAcknowledgedAndRepeatsNothing() {
     var random = new Random(SEED);
     Pair pair =

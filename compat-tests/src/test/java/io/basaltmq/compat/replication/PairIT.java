@@ -143,7 +143,7 @@ class PairIT {
   }
 
   @Test
-  @Differs("Stock's slave appends to a log that has diverged.")
+  @Differs("Stock's slave runs on with a log that has diverged.")
   void aSlaveThatHasDivergedSaysSoAndStops() throws IOException {
     Pair pair = Pair.prepare(rig, Specs.broker(), "ASYNC_MASTER").start();
     BrokerApi old = rig.broker(pair.master());
