@@ -245,7 +245,7 @@ public final class BrokerKeys {
               "accessMessageInMemoryMaxRatio",
               integer(0, 100),
               "40",
-              "A new group starts at a queue's offset 0 if less log than this percentage of the machine's memory has been written since."));
+              "A new group starts at a queue's offset 0 if less log than this percentage of the machine's memory has been written since. With `slaveReadEnable`, a consumer that is further behind is sent to a slave."));
   public static final Key<Boolean> PROPERTY_FILTERS =
       KEYS.dynamic(
           Key.of(

@@ -8,9 +8,11 @@ import io.basaltmq.compat.workload.Tally;
 import io.basaltmq.compat.workload.Trial;
 import io.basaltmq.harness.Scratch;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class FailoverIT {
   private static final int ROUNDS = Integer.getInteger("kills.rounds", 2);
   private static final long SEED = Long.getLong("kills.seed", 1);
