@@ -30,8 +30,9 @@ final class TopicPlan {
   private final Predicate<String> isBuiltIn;
   private final boolean stoppedCleanly;
 
-/** Version 2 of its tables never saves a topic that it creates by itself. */
-private final boolean leavesTopicsUnsaved;
+  /** Version 2 of its tables never saves a topic that it creates by itself. */
+  private final boolean leavesTopicsUnsaved;
+
   private final Survey survey;
   private final StockQueues queues;
 
@@ -42,7 +43,8 @@ private final boolean leavesTopicsUnsaved;
       Survey survey,
       StockQueues queues) {
     this.isBuiltIn = brokers.isBuiltIn();
-    this.leavesTopicsUnsaved = Files.exists(TableForm.VERSION_2.pathIn(layout.root())); this.stoppedCleanly = !Files.exists(layout.root().resolve("abort"));
+    this.leavesTopicsUnsaved = Files.exists(TableForm.VERSION_2.pathIn(layout.root()));
+    this.stoppedCleanly = !Files.exists(layout.root().resolve("abort"));
     this.known = known;
 
     this.survey = survey;
@@ -72,8 +74,10 @@ private final boolean leavesTopicsUnsaved;
   private boolean wasUnsaved(String name, Survey.Trace trace) {
     // RocketMQ deletes a topic's queues with it.
     boolean lostItsQueues = !trace.lastLogOffsets.isEmpty() && queues.nextOffsets(name).isEmpty();
-    if (leavesTopicsUnsaved && !lostItsQueues) { return true; }
-return trace.storedAtMillis > survey.lastStoredAtMillis - UNSAVED_MILLIS_MAX
+    if (leavesTopicsUnsaved && !lostItsQueues) {
+      return true;
+    }
+    return trace.storedAtMillis > survey.lastStoredAtMillis - UNSAVED_MILLIS_MAX
         && (trace.logOffset > queues.lastLogOffset() || (!stoppedCleanly && !lostItsQueues));
   }
 
