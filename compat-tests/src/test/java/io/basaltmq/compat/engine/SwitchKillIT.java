@@ -9,6 +9,7 @@ import io.basaltmq.compat.support.Admins;
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Configs;
 import io.basaltmq.compat.support.Differs;
+import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Half;
 import io.basaltmq.compat.support.Patience;
 import io.basaltmq.compat.support.Rig;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
 import org.apache.rocketmq.tools.admin.DefaultMQAdminExt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -169,10 +171,12 @@ class SwitchKillIT {
   /** Such as a transaction that was stored, and whose acknowledgement a kill took. */
   private void rollBackWhatTheWorkloadLeftOpen() {
     broker.call(Half.heartbeat(workload.transactions().group())).ok();
-    eventually(
-        () -> {
-          broker.call(Half.askedAboutIn(broker.wire().nextRequest()).rollback());
-          assertThat(Store.TRANSACTIONS.pending(broker)).isLessThanOrEqualTo(BACKLOG);
-        });
+    long open = Store.TRANSACTIONS.pending(broker);
+    for (int checks = 0; open > BACKLOG && checks < 10_000; checks++) {
+      Frame verdict = broker.call(Half.askedAboutIn(broker.wire().nextRequest()).rollback());
+      // Counted here, since a busy view is late, and no check comes once all are settled.
+      open -= verdict.code() == ResponseCode.SUCCESS ? 1 : 0;
+    }
+    eventually(() -> assertThat(Store.TRANSACTIONS.pending(broker)).isEqualTo(BACKLOG));
   }
 }
