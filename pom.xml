@@ -31,6 +31,7 @@
     <module>cli</module>
     <module>harness</module>
     <module>harness/stock-4</module>
+    <module>harness/stock-proxy</module>
     <module>compat-tests</module>
     <module>spring-tests</module>
     <module>bench</module>

@@ -113,13 +113,33 @@
             </exclusion>
           </exclusions>
         </dependency>
-        <!-- Only so that RocketMQ 4.9's jars are copied first, in a run that can need them. -->
+        <!-- Only so that the jars of RocketMQ 4.9 and of the proxy are copied first, in a run that can need them. -->
         <dependency>
           <groupId>io.basaltmq</groupId>
           <artifactId>basaltmq-harness-stock-4</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.basaltmq</groupId>
+          <artifactId>basaltmq-harness-stock-proxy</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+        <!-- The gRPC SDK. Its jar holds all that it needs, under other names. -->
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-client-java</artifactId>
+          <version>5.2.2</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
         <dependency>
           <groupId>org.apache.rocketmq</groupId>

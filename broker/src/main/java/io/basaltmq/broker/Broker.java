@@ -5,7 +5,9 @@ import com.google.common.net.HostAndPort;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
 import io.basaltmq.broker.config.StoreKeys;
+import io.basaltmq.broker.pop.AssignmentRequests;
 import io.basaltmq.broker.registration.Registrar;
+import io.basaltmq.broker.registration.RouteLookup;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.StartupException;
@@ -94,6 +96,13 @@ public final class Broker implements AutoCloseable {
     var routes = new Routes();
     Messaging.wire(config, core, shared, replication, routes);
     Administration.wire(config, core, shared, replication, registrar::awaitRegistered, routes);
+    new AssignmentRequests(
+            core.groups(),
+            shared.clients().consumers(),
+            opened.push(new RouteLookup(config.get(BrokerKeys.NAME_SERVERS), clients))::queuesOf,
+            config.live(BrokerKeys.REQUEST_MODE),
+            config.live(BrokerKeys.POP_SHARING))
+        .addTo(routes, shared.admin());
     Backups.wire(core, routes, shared.disk());
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
     replication.addTo(routes);

@@ -1,6 +1,7 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.basaltmq.broker.admin.StoreStatus;
 import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.config.BrokerKeys;
@@ -13,6 +14,7 @@ import io.basaltmq.broker.metadata.MetadataCarrier;
 import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.broker.pending.ProducerChecks;
+import io.basaltmq.broker.pop.Pops;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.Service;
@@ -29,6 +31,8 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,6 +48,7 @@ record Core(
     Topics topics,
     Groups groups,
     ConsumerOffsets offsets,
+    Pops pops,
     Producers producers,
     Timers timers,
     Transactions transactions,
@@ -115,6 +120,8 @@ record Core(
     var offsetSaver = new Signal();
     opened.push(WorkerThread.start("offset-saver", store.patient(offsets), offsetSaver, onFatal));
 
+    Pops pops = startPops(config, storage, topics, offsets, clock, onFatal, opened);
+
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
     owners.forEach(owner -> owner.start(onFatal));
     store.startRetention(onFatal);
@@ -132,12 +139,47 @@ record Core(
         topics,
         groups,
         offsets,
+        pops,
         producers,
         timers,
         transactions,
         offsetSaver,
         status,
         copier);
+  }
+
+  private static Pops startPops(
+      Config config,
+      Storage storage,
+      Topics topics,
+      ConsumerOffsets offsets,
+      Clock clock,
+      Consumer<Throwable> onFatal,
+      CloseStack opened) {
+    var alarms =
+        new ScheduledThreadPoolExecutor(
+            1, task -> new Thread(task, "pop-alarms"), new ThreadPoolExecutor.DiscardPolicy());
+    alarms.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    var saver = new Signal();
+    var pops =
+        new Pops(
+            new Pops.Surroundings(
+                topics,
+                offsets,
+                storage.metadata().pops(),
+                Settings.youngQueues(config, storage.messages().log()),
+                alarms,
+                clock),
+            saver);
+    pops.load();
+    opened.push(pops::saveAll);
+    opened.push(
+        () -> {
+          alarms.shutdown();
+          Uninterruptibles.awaitTerminationUninterruptibly(alarms);
+        });
+    opened.push(WorkerThread.start("pop-saver", storage.messages().patient(pops), saver, onFatal));
+    return pops;
   }
 
   private static LogCopier becomeSlave(Storage storage, Topics topics, Groups groups) {

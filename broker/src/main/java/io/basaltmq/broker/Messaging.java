@@ -6,8 +6,14 @@ import io.basaltmq.broker.config.PendingKeys;
 import io.basaltmq.broker.pending.TimerRequests;
 import io.basaltmq.broker.pending.TransactionRequests;
 import io.basaltmq.broker.pending.VerdictHandler;
+import io.basaltmq.broker.pop.AckHandler;
+import io.basaltmq.broker.pop.PeekRequests;
+import io.basaltmq.broker.pop.PopHandler;
+import io.basaltmq.broker.pop.PopSources;
+import io.basaltmq.broker.pull.HeldPullBudget;
 import io.basaltmq.broker.pull.OffsetRequests;
 import io.basaltmq.broker.pull.PullHandler;
+import io.basaltmq.broker.pull.PullSettings;
 import io.basaltmq.broker.send.DeadLetters;
 import io.basaltmq.broker.send.ReplyRequests;
 import io.basaltmq.broker.send.SendBackRequests;
@@ -16,6 +22,7 @@ import io.basaltmq.broker.send.SendSettings;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
+import java.util.concurrent.CompletableFuture;
 
 /** Wires the requests of producers and consumers. */
 final class Messaging {
@@ -23,7 +30,7 @@ final class Messaging {
 
   static void wire(
       Config config, Core core, Shared shared, Replication replication, Routes routes) {
-    wireSending(config, core, shared, routes);
+    SendBackRequests sendBacks = wireSending(config, core, shared, routes);
     var sources =
         new PullHandler.Sources(
             core.store().log(),
@@ -33,8 +40,24 @@ final class Messaging {
             shared.clients().consumers(),
             core.offsets(),
             shared.activity());
-    PullHandler.addTo(routes, sources, Settings.pull(config, replication::leavesPullsToMaster));
-    new OffsetRequests(sources, shared.lookup(), Settings.recentLogBytes(config))
+    PullSettings settings = Settings.pull(config, replication::leavesPullsToMaster);
+    var polls = new HeldPullBudget(Runtime.getRuntime().maxMemory() / 4);
+    PullHandler.addTo(routes, sources, settings, polls);
+    var popped =
+        new PopSources(
+            core.pops(),
+            sources,
+            settings,
+            polls,
+            (group, logOffset) ->
+                CompletableFuture.completedFuture(logOffset)
+                    .thenComposeAsync(
+                        offset -> sendBacks.giveUp(group, offset).thenApply(stored -> true),
+                        shared.disk()));
+    PopHandler.addTo(routes, popped);
+    AckHandler.addTo(routes, popped);
+    new PeekRequests(popped).addTo(routes, shared.disk());
+    new OffsetRequests(sources, shared.lookup(), Settings.youngQueues(config, core.store().log()))
         .addTo(routes, shared.disk());
     new ClientRequests(
             shared.clients(),
@@ -45,7 +68,8 @@ final class Messaging {
         .addTo(routes);
   }
 
-  private static void wireSending(Config config, Core core, Shared shared, Routes routes) {
+  private static SendBackRequests wireSending(
+      Config config, Core core, Shared shared, Routes routes) {
     MessageStore store = core.store();
     SendSettings settings = Settings.send(config, store.host(), shared.clock());
     var targets =
@@ -59,8 +83,8 @@ final class Messaging {
             core.transactions()::newHalves,
             shared.activity());
     SendHandler.addTo(routes, settings, targets);
-    new SendBackRequests(settings, targets, core.groups(), shared.lookup())
-        .addTo(routes, shared.disk());
+    var sendBacks = new SendBackRequests(settings, targets, core.groups(), shared.lookup());
+    sendBacks.addTo(routes, shared.disk());
     new ReplyRequests(settings, targets, core.producers(), config.live(BrokerKeys.STORE_REPLIES))
         .addTo(routes);
     new TimerRequests(
@@ -73,5 +97,6 @@ final class Messaging {
     new VerdictHandler(core.transactions()).addTo(routes);
     new TransactionRequests(core.transactions(), store, shared.clock())
         .addTo(routes, shared.disk());
+    return sendBacks;
   }
 }

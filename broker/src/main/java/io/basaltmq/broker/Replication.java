@@ -56,7 +56,13 @@ final class Replication {
     RequestCode.PUT_GROUPS,
     RequestCode.DELETE_GROUP,
     RequestCode.RESET_OFFSETS,
-    RequestCode.CLONE_OFFSETS
+    RequestCode.CLONE_OFFSETS,
+    RequestCode.SET_REQUEST_MODE,
+    RequestCode.POP,
+    RequestCode.NOTIFICATION,
+    RequestCode.ACK,
+    RequestCode.BATCH_ACK,
+    RequestCode.CHANGE_INVISIBLE_TIME
   };
 
   private final Config config;

@@ -8,6 +8,7 @@ import io.basaltmq.broker.config.PendingKeys;
 import io.basaltmq.broker.config.ReplicationKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.GroupConfig;
+import io.basaltmq.broker.pull.OffsetRequests;
 import io.basaltmq.broker.pull.PullSettings;
 import io.basaltmq.broker.registration.RegistrationSettings;
 import io.basaltmq.broker.send.SendSettings;
@@ -17,6 +18,8 @@ import io.basaltmq.common.message.Host;
 import io.basaltmq.remoting.route.BrokerIdentity;
 import io.basaltmq.replication.LinkTimes;
 import io.basaltmq.replication.SyncRules;
+import io.basaltmq.store.file.log.CommitLog;
+import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.timer.DelayRules;
@@ -29,6 +32,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -158,7 +162,11 @@ final class Settings {
         && group.notifyConsumerIdsChangedEnable();
   }
 
-  static LongSupplier recentLogBytes(Config config) {
+  static Predicate<LiveQueue> youngQueues(Config config, CommitLog log) {
+    return OffsetRequests.youngQueues(log, recentLogBytes(config));
+  }
+
+  private static LongSupplier recentLogBytes(Config config) {
     Supplier<Long> memoryBytes =
         Suppliers.memoize(
             () ->

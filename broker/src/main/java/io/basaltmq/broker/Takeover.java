@@ -21,7 +21,6 @@ import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import io.basaltmq.takeover.BrokersTopics;
 import io.basaltmq.takeover.Findings;
 import io.basaltmq.takeover.Import;
-import io.basaltmq.takeover.StockQueues;
 import io.basaltmq.takeover.StockStore;
 import io.basaltmq.takeover.TableForm;
 import io.basaltmq.timer.TimerImport;
@@ -36,7 +35,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Wires the takeover of a store that RocketMQ wrote. */
 public final class Takeover {
@@ -71,10 +69,7 @@ public final class Takeover {
             brokersTopics(config),
             obstacles::add,
             headway);
-    return new Forecast(
-        findings,
-        obstacles,
-        Stream.concat(stock.omissions().stream(), findings.omissions().stream()).toList());
+    return new Forecast(findings, obstacles, findings.omissions());
   }
 
   /**
@@ -90,7 +85,7 @@ public final class Takeover {
     }
     StockStore stock = readFit(config, directory, rocks);
     progress.accept("Taking over RocketMQ's store " + layout.root());
-    stock.omissions().forEach(omission -> progress.accept("Not carried over: " + omission));
+
     LogFiles log = stock.log(config.get(StoreKeys.SEGMENT_BYTES));
     long durable = stock.knownDurable();
     try (MetadataStore metadata = MetadataStore.open(rocks, directory)) {
@@ -154,8 +149,7 @@ public final class Takeover {
             brokersTopics(config));
     progress.accept("Importing what RocketMQ left pending");
     try {
-      Findings findings =
-          Import.run(target, StockQueues.read(layout.root(), storage.rocks()), headway(progress));
+      Findings findings = Import.run(target, storage.rocks(), headway(progress));
       findings.omissions().forEach(omission -> progress.accept("Not carried over: " + omission));
       progress.accept("Imported " + findings.describe());
     } catch (IOException e) {

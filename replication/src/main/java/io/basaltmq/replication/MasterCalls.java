@@ -90,6 +90,12 @@ public final class MasterCalls implements AutoCloseable {
     return succeed(master(), request).jsonBody(Tables.class).offsetTable();
   }
 
+  /** RocketMQ 4.9 has none, and does not know the request. */
+  Tables requestModes() throws IOException {
+    Command reply = master().call(Command.of(RequestCode.ALL_REQUEST_MODES), TIMEOUT);
+    return reply.code() == ResponseCode.NOT_SUPPORTED ? Tables.EMPTY : reply.jsonBody(Tables.class);
+  }
+
   private Optional<HostAndPort> lookUp() {
     for (HostAndPort nameServer : nameServers) {
       try (RemotingClient client = clients.apply(nameServer)) {

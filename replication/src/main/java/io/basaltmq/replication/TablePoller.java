@@ -26,12 +26,11 @@ public final class TablePoller implements Worker {
   private static final Logger logger = LoggerFactory.getLogger(TablePoller.class);
   private static final Duration PERIOD = Duration.ofSeconds(2);
   private static final Duration PERIOD_WITHOUT_MASTER = Duration.ofMillis(250);
-  private static final Tables EMPTY = new Tables(Map.of(), Map.of(), Map.of(), Map.of());
 
   private final MasterCalls calls;
   private final BooleanSupplier following;
   private final Sink sink;
-  private Tables lastAdopted = EMPTY;
+  private Tables lastAdopted = Tables.EMPTY;
   private boolean failing;
 
   /** It fetches only while {@code following}: a master with another log has other tables too. */
@@ -64,7 +63,8 @@ public final class TablePoller implements Worker {
           Tables.of(
               calls.table(RequestCode.ALL_TOPIC_CONFIGS),
               calls.table(RequestCode.ALL_GROUP_CONFIGS),
-              EMPTY);
+              Tables.EMPTY,
+              calls.requestModes());
       if (!tables.equals(lastAdopted) && following.getAsBoolean()) {
         sink.topicsAndGroups(tables);
         lastAdopted = tables;

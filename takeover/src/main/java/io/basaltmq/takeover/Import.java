@@ -15,6 +15,7 @@ import io.basaltmq.store.file.StoreLayout;
 import io.basaltmq.store.file.inspect.Headway;
 import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.file.view.Marker;
+import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import io.basaltmq.store.rocksdb.metadata.StoredOffsets;
 import io.basaltmq.timer.TimerImport;
@@ -62,12 +63,13 @@ public final class Import {
     this.appender = new Appender(target.store, target.storeFailed);
   }
 
-  public static Findings run(Target target, StockQueues queues, Headway headway)
+  public static Findings run(Target target, RocksRuntime rocks, Headway headway)
       throws IOException {
-    return new Import(target).run(queues, headway);
+    return new Import(target).run(rocks, headway);
   }
 
-  private Findings run(StockQueues queues, Headway headway) throws IOException {
+  private Findings run(RocksRuntime rocks, Headway headway) throws IOException {
+    StockQueues queues = StockQueues.read(target.layout.root(), rocks);
     readMetadata();
     var log = new LogFiles(target.layout.commitLog(), target.store.log().segmentBytes());
     Survey survey =
@@ -92,6 +94,7 @@ public final class Import {
     }
     var pending = new PendingRecords(survey, plan::takes);
     pending.visit(log, new Carrier(headway, target.store.log().start(), target.store.log().end()));
+    rewind(survey.popped.lowest(target.layout.root(), rocks));
     appender.add(new Marker(Marker.Kind.IMPORTED, "", new byte[0]));
     appender.finish();
     target.store.reloadQueues();
@@ -125,6 +128,24 @@ public final class Import {
           }
         });
     target.metadata.saveOffsets(List.of(), reborn);
+  }
+
+  private void rewind(Map<PoppedMessages.Place, Long> inFlight) throws IOException {
+    Map<StoredOffsets.Owner, StoredOffsets> rewound = new HashMap<>();
+    target.metadata.forEachOffsets(
+        (owner, stored) -> {
+          Map<Integer, Long> offsets = new HashMap<>(stored.byQueue());
+          offsets.replaceAll(
+              (id, offset) ->
+                  Math.min(
+                      offset,
+                      inFlight.getOrDefault(
+                          new PoppedMessages.Place(owner.topic(), owner.group(), id), offset)));
+          if (!offsets.equals(stored.byQueue())) {
+            rewound.put(owner, new StoredOffsets(stored.topicBornAt(), offsets));
+          }
+        });
+    target.metadata.saveOffsets(List.of(), rewound);
   }
 
   private void restateMetadata(TopicPlan plan) throws IOException {

@@ -81,10 +81,10 @@ final class PendingRecords {
   private boolean canCarry(MessageRecord record) {
     String topic = record.property(Property.REAL_TOPIC);
     Integer queueId = Ints.tryParse(record.property(Property.REAL_QUEUE_ID));
-    if (topic.startsWith("rmq_sys_REVIVE_LOG_")) {
-      leftBehind.add(
-          "checkpoints and acknowledgements of popped messages, so that those which are in flight will not return");
-    } else if (!topics.test(topic)) {
+    if (PoppedMessages.isReviveTopic(topic)) {
+      return false;
+    }
+    if (!topics.test(topic)) {
       leftBehind.add("pending messages for topics that were deleted, or are RocketMQ's own");
     } else if (queueId == null
         || queueId < 0

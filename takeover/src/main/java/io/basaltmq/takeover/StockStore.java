@@ -27,9 +27,6 @@ import java.util.OptionalLong;
 public record StockStore(StoreLayout layout, Tables tables, StockQueues queues) {
   private record StaticTopics(Map<String, Object> topicQueueMappingInfoMap) {}
 
-  private record RequestModes(
-      Map<String, Map<String, Map<String, Object>>> messageRequestModeMap) {}
-
   /** By attribute, the values that ask for a kind of topic that we lack. */
   private static final Map<String, Map<String, String>> UNSERVED =
       Map.of(
@@ -84,23 +81,6 @@ public record StockStore(StoreLayout layout, Tables tables, StockQueues queues) 
                     .keySet()
                     .forEach(name -> obstacles.add("the topic " + name + " is static")));
     return obstacles;
-  }
-
-  /** What it holds that is left behind, though the takeover goes ahead. */
-  public List<String> omissions() throws IOException {
-    return StockTables.readJson(
-            layout.root().resolve("config/messageRequestMode.json"), RequestModes.class)
-        .stream()
-        .flatMap(modes -> modes.messageRequestModeMap.entrySet().stream())
-        .flatMap(
-            topic ->
-                topic.getValue().entrySet().stream()
-                    .filter(group -> "POP".equals(group.getValue().get("mode")))
-                    .map(
-                        group ->
-                            "the group %s pops %s, and will have to pull it"
-                                .formatted(group.getKey(), topic.getKey())))
-        .toList();
   }
 
   /** Its log, whose first segment tells the size of all. */

@@ -35,7 +35,7 @@ final class StockTables {
   private final Path config;
   private final RocksRuntime rocks;
   private final Tables tables =
-      new Tables(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+      new Tables(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), Map.of());
 
   private StockTables(Path root, RocksRuntime rocks) {
     this.config = root.resolve("config");
@@ -45,16 +45,19 @@ final class StockTables {
   static Tables read(Path root, TableForm form, RocksRuntime rocks) throws IOException {
     var reader = new StockTables(root, rocks);
     try {
-      return switch (form) {
-        case JSON ->
-            Tables.of(
-                reader.file("topics.json"),
-                reader.file("subscriptionGroup.json"),
-                reader.file("consumerOffset.json"));
-        case SEPARATE_DATABASES -> reader.separateDatabases();
-        case ONE_DATABASE -> reader.oneDatabase();
-        case VERSION_2 -> reader.version2();
-      };
+      Tables stored =
+          switch (form) {
+            case JSON ->
+                Tables.of(
+                    reader.file("topics.json"),
+                    reader.file("subscriptionGroup.json"),
+                    reader.file("consumerOffset.json"),
+                    Tables.EMPTY);
+            case SEPARATE_DATABASES -> reader.separateDatabases();
+            case ONE_DATABASE -> reader.oneDatabase();
+            case VERSION_2 -> reader.version2();
+          };
+      return Tables.of(stored, stored, stored, reader.file("messageRequestMode.json"));
     } catch (Refusal | BufferUnderflowException e) {
       throw new IOException(
           "a row of %s is unreadable: %s".formatted(form.pathIn(root), e.getMessage()), e);
@@ -83,7 +86,7 @@ final class StockTables {
   }
 
   private Tables file(String name) throws IOException {
-    return readJson(config.resolve(name), Tables.class).orElse(tables);
+    return readJson(config.resolve(name), Tables.class).orElse(Tables.EMPTY);
   }
 
   private Tables separateDatabases() throws IOException {

@@ -39,6 +39,7 @@ final class Survey implements LogWalk.Visitor {
 
   final PendingTimers timers = new PendingTimers();
   final OpenHalves halves = new OpenHalves();
+  final PoppedMessages popped = new PoppedMessages();
   final Map<String, Trace> topics = new TreeMap<>();
   final List<Damage> damage = new ArrayList<>();
   long messages;
@@ -77,6 +78,7 @@ final class Survey implements LogWalk.Visitor {
     if (record.isForeign()) {
       timers.meetForeign(record);
       halves.meetForeign(record);
+      popped.meetForeign(record);
       lastStoredAtMillis = record.storedAtMillis();
     } else {
       meetOurs(record);
@@ -99,6 +101,7 @@ final class Survey implements LogWalk.Visitor {
     if (marker != null && marker.kind() == Marker.Kind.IMPORTED) {
       timers.meetImportEnd();
       halves.meetImportEnd();
+      popped.meetImportEnd();
     } else if (marker != null
         && (marker.kind() == Marker.Kind.TOPIC_CREATED
             || marker.kind() == Marker.Kind.TOPIC_UPDATED)) {

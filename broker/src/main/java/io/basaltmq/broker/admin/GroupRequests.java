@@ -7,9 +7,11 @@ import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.admin.RequestMode;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.queue.TopicQueues;
@@ -30,13 +32,6 @@ public final class GroupRequests {
 
   /** Without {@code readable}, a request only asks. */
   private record Reading(String group, String topic, @Nullable Boolean readable) {}
-
-  private record RequestMode(String consumerGroup, String topic, Mode mode) {}
-
-  private enum Mode {
-    PULL,
-    POP
-  }
 
   private static final int GROUP_BYTES_MAX = 16 << 10;
   private static final int LIST_BYTES_MAX = 2 << 20;
@@ -134,13 +129,12 @@ public final class GroupRequests {
     return Command.success().withJsonBody(new Reading(header.group, header.topic, readable));
   }
 
-  /** Every group pulls, so asking for that leaves nothing to store. */
   private Command setMode(RequestMode wanted) {
-    if (wanted.mode != Mode.PULL) {
-      throw Refusal.unsupported("pop consumption");
+    if (wanted.topic().startsWith(Names.RETRY_PREFIX)) {
+      throw new Refusal(ResponseCode.NO_PERMISSION, "a retry topic is always pulled");
     }
-    topics.require(wanted.topic);
-    groups.require(wanted.consumerGroup);
+    topics.require(wanted.topic());
+    groups.setMode(wanted);
     return Command.success();
   }
 }

@@ -8,6 +8,7 @@ import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.remoting.admin.RequestMode;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.route.DataVersion;
@@ -93,6 +94,10 @@ public final class MetadataTables {
 
   GroupTable groupTable() {
     return groupTable(sortedGroups());
+  }
+
+  Map<String, Map<String, RequestMode>> requestModes() {
+    return groups.requestModes();
   }
 
   OffsetTable offsetTable() {

@@ -97,10 +97,11 @@ public final class SlaveRequests {
                 "timingCount",
                 Maps.transformValues(
                     timers.pendingByTopic(), count -> new Count(count, clock.millis()))));
-    // Delay levels are timers here, and every group pulls.
+    // Delay levels are timers here.
     routes.on(RequestCode.ALL_DELAY_OFFSETS, (request, peer) -> table("offsetTable", Map.of()));
     routes.on(
-        RequestCode.ALL_REQUEST_MODES, (request, peer) -> table("messageRequestModeMap", Map.of()));
+        RequestCode.ALL_REQUEST_MODES,
+        (request, peer) -> table("messageRequestModeMap", tables.requestModes()));
   }
 
   /** If that fails, an earlier note still holds. */

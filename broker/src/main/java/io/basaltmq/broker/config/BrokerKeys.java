@@ -17,6 +17,7 @@ import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.ValueType;
+import io.basaltmq.remoting.admin.RequestMode;
 import io.basaltmq.store.file.queue.TopicQueues;
 import java.time.Duration;
 import java.util.List;
@@ -239,6 +240,20 @@ public final class BrokerKeys {
               BOOLEAN,
               "true",
               "Whether a group is told when its members change."));
+  public static final Key<RequestMode.Mode> REQUEST_MODE =
+      KEYS.dynamic(
+          Key.of(
+              "defaultMessageRequestMode",
+              ValueType.choice(RequestMode.Mode.class),
+              "PULL",
+              "Whether push consumers that leave rebalancing to the broker pull or [pop](pop.md), unless `mqadmin setConsumeMode` says."));
+  public static final Key<Integer> POP_SHARING =
+      KEYS.dynamic(
+          Key.of(
+              "defaultPopShareQueueNum",
+              atLeast(-1),
+              "-1",
+              "Such a consumer pops its own queues and those of this many others. Below 1 it pops all."));
   public static final Key<Integer> RECENT_PERCENT =
       KEYS.dynamic(
           Key.of(

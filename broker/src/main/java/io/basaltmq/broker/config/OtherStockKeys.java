@@ -30,7 +30,6 @@ final class OtherStockKeys {
           whenOn("enableLmq", "light message queues"),
           whenOn("enableMultiDispatch", "light message queues"),
           whenOn("coldDataFlowControlEnable", "cold-read limits"),
-          unless("defaultMessageRequestMode", "PULL", "pop consumption"),
           whenOn("fetchNamesrvAddrByAddressServer", "an address server"),
           whenOn("fetchNameSrvAddrByDnsLookup", "discovery of name servers by DNS"),
           whenSet("messageStorePlugIn", "store plug-ins"),

@@ -3,6 +3,7 @@ package io.basaltmq.broker.metadata;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.admin.RequestMode;
 import io.basaltmq.remoting.admin.Tables;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.route.Permission;
@@ -14,6 +15,8 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -85,6 +88,14 @@ public final class ForeignTables {
 
   private static Map<String, byte[]> groupsOf(Tables tables) {
     Map<String, byte[]> groups = new HashMap<>();
+    Map<String, Map<String, RequestMode>> modes = new HashMap<>();
+    tables
+        .messageRequestModeMap()
+        .forEach(
+            (topic, byGroup) ->
+                byGroup.forEach(
+                    (group, mode) ->
+                        modes.computeIfAbsent(group, unused -> new TreeMap<>()).put(topic, mode)));
     tables
         .subscriptionGroupTable()
         .forEach(
@@ -93,14 +104,14 @@ public final class ForeignTables {
                     name,
                     Groups.settingsOf(
                         GroupConfig.read(WireJson.writeStandard(fields)),
-                        rulesOf(tables.forbiddenTable().getOrDefault(name, Map.of())))));
+                        new GroupRules(
+                            unreadable(tables.forbiddenTable().getOrDefault(name, Map.of())),
+                            modes.getOrDefault(name, Map.of())))));
     return groups;
   }
 
-  private static GroupRules rulesOf(Map<String, Integer> forbidden) {
-    return new GroupRules(
-        new TreeSet<>(
-            Maps.filterValues(forbidden, taken -> Permission.allows(taken, Permission.READ))
-                .keySet()));
+  private static Set<String> unreadable(Map<String, Integer> forbidden) {
+    return new TreeSet<>(
+        Maps.filterValues(forbidden, taken -> Permission.allows(taken, Permission.READ)).keySet());
   }
 }

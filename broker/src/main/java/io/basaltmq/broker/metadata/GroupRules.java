@@ -1,6 +1,9 @@
 package io.basaltmq.broker.metadata;
 
+import io.basaltmq.remoting.admin.RequestMode;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -8,9 +11,10 @@ import java.util.TreeSet;
  * {@link GroupConfig}.
  *
  * @param unreadableTopics those that it is forbidden to read
+ * @param requestModes by topic, where one has been set
  */
-public record GroupRules(Set<String> unreadableTopics) {
-  static final GroupRules NONE = new GroupRules(Set.of());
+public record GroupRules(Set<String> unreadableTopics, Map<String, RequestMode> requestModes) {
+  static final GroupRules NONE = new GroupRules(Set.of(), Map.of());
 
   GroupRules withReadable(String topic, boolean readable) {
     Set<String> changed = new TreeSet<>(unreadableTopics);
@@ -19,6 +23,12 @@ public record GroupRules(Set<String> unreadableTopics) {
     } else {
       changed.add(topic);
     }
-    return new GroupRules(changed);
+    return new GroupRules(changed, requestModes);
+  }
+
+  GroupRules withMode(RequestMode mode) {
+    Map<String, RequestMode> changed = new TreeMap<>(requestModes);
+    changed.put(mode.topic(), mode);
+    return new GroupRules(unreadableTopics, changed);
   }
 }

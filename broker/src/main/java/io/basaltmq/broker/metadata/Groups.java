@@ -3,6 +3,7 @@ package io.basaltmq.broker.metadata;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.Names;
+import io.basaltmq.remoting.admin.RequestMode;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
@@ -13,6 +14,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +106,23 @@ public final class Groups {
 
   public synchronized void setReadable(String name, String topic, boolean readable) {
     append(require(name), rulesOf(name).withReadable(topic, readable), true);
+  }
+
+  public synchronized void setMode(RequestMode mode) {
+    append(require(mode.consumerGroup()), rulesOf(mode.consumerGroup()).withMode(mode), true);
+  }
+
+  /** By topic and group. */
+  public Map<String, Map<String, RequestMode>> requestModes() {
+    Map<String, Map<String, RequestMode>> modes = new TreeMap<>();
+    rules.forEach(
+        (group, ofGroup) ->
+            ofGroup
+                .requestModes()
+                .forEach(
+                    (topic, mode) ->
+                        modes.computeIfAbsent(topic, unused -> new TreeMap<>()).put(group, mode)));
+    return modes;
   }
 
   public synchronized void delete(String name) {

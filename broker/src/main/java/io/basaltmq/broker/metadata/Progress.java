@@ -22,6 +22,10 @@ public final class Progress {
     volatile long committed = NONE;
     volatile long pulled = NONE;
     volatile long firstPulled = NONE;
+
+    /** How many of the messages from {@link #committed} on have been popped and acknowledged. */
+    volatile long acknowledged;
+
     volatile @Nullable InetSocketAddress puller;
 
     /** Whether an operator has set {@link #committed}, and no consumer has been told yet. */
@@ -58,6 +62,31 @@ public final class Progress {
         markUnsaved();
       }
     }
+  }
+
+  /** Commits the offset, unless someone else has moved the group from where it was. */
+  public void advance(int queueId, long from, long to) {
+    Cursor cursor = cursor(queueId);
+    synchronized (cursor) {
+      if (cursor.committed == from) {
+        commit(queueId, to);
+      }
+    }
+  }
+
+  /** {@code next} is where the group's next pop begins, or negative if it no longer pops. */
+  public void notePops(int queueId, long next, long acknowledged) {
+    Cursor cursor = cursor(queueId);
+    cursor.pulled = Math.max(NONE, next);
+    cursor.acknowledged = acknowledged;
+  }
+
+  /**
+   * How many messages past the committed offset are done, since pops are acknowledged in any order.
+   */
+  public long acknowledgedAhead(int queueId) {
+    Cursor cursor = cursors.get(queueId);
+    return cursor == null ? 0 : cursor.acknowledged;
   }
 
   /** Moves the group, which its next pull is told. */

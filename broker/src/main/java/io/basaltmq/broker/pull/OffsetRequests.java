@@ -14,12 +14,14 @@ import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Caller;
 import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.store.file.queue.LiveQueue;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -48,14 +50,13 @@ public final class OffsetRequests {
 
   private final PullHandler.Sources sources;
   private final OffsetLookup lookup;
-  private final LongSupplier recentLogBytes;
+  private final Predicate<LiveQueue> isYoung;
 
-  /** {@code recentLogBytes} is how much of the log's end counts as still being in memory. */
   public OffsetRequests(
-      PullHandler.Sources sources, OffsetLookup lookup, LongSupplier recentLogBytes) {
+      PullHandler.Sources sources, OffsetLookup lookup, Predicate<LiveQueue> isYoung) {
     this.sources = sources;
     this.lookup = lookup;
-    this.recentLogBytes = recentLogBytes;
+    this.isYoung = isYoung;
   }
 
   public void addTo(Routes routes, Executor disk) {
@@ -107,8 +108,7 @@ public final class OffsetRequests {
     if (committed.isPresent()) {
       return offset(committed.getAsLong());
     }
-    if (requireNonNullElse(header.setZeroIfNotFound, true)
-        && queue.filter(this::isYoung).isPresent()) {
+    if (requireNonNullElse(header.setZeroIfNotFound, true) && queue.filter(isYoung).isPresent()) {
       return offset(0);
     }
     throw new Refusal(
@@ -119,10 +119,17 @@ public final class OffsetRequests {
         header.topic);
   }
 
-  /** Applications lean on this: a consumer that starts just after its producer misses nothing. */
-  private boolean isYoung(LiveQueue queue) {
-    long first = OffsetLookup.logOffsetOf(queue, 0);
-    return first >= 0 && sources.log().end() - first <= recentLogBytes.getAsLong();
+  /**
+   * Tells the queues that a new group reads from their first message. Applications lean on this: a
+   * consumer that starts just after its producer misses nothing.
+   *
+   * @param recentLogBytes how much of the log's end counts as still being in memory
+   */
+  public static Predicate<LiveQueue> youngQueues(CommitLog log, LongSupplier recentLogBytes) {
+    return queue -> {
+      long first = OffsetLookup.logOffsetOf(queue, 0);
+      return first >= 0 && log.end() - first <= recentLogBytes.getAsLong();
+    };
   }
 
   private void commit(Frame frame, Connection connection) {

@@ -70,8 +70,8 @@ public final class PullHandler implements FrameHandler {
     this.held = new HeldPulls(connection, reader, budget);
   }
 
-  public static void addTo(Routes routes, Sources sources, PullSettings settings) {
-    var budget = new HeldPullBudget(Runtime.getRuntime().maxMemory() / 4);
+  public static void addTo(
+      Routes routes, Sources sources, PullSettings settings, HeldPullBudget budget) {
     routes.inPlace(
         connection -> new PullHandler(connection, sources, settings, budget),
         RequestCode.PULL,
@@ -113,7 +113,7 @@ public final class PullHandler implements FrameHandler {
 
   private Pull check(Frame request, int flags, GroupConfig group, Connection connection) {
     Topic topic = sources.topics.require(request.string(TOPIC));
-    checkPermission(topic, group);
+    checkPermission(sources, settings, topic, group);
     int queueId = request.intValue(QUEUE_ID);
     if (queueId >= topic.config().readQueueNums()) {
       throw Refusal.invalid(
@@ -139,7 +139,9 @@ public final class PullHandler implements FrameHandler {
         Math.min(Math.max(bytesMax, 0), settings.bytesMax().get()));
   }
 
-  private void checkPermission(Topic topic, GroupConfig group) {
+  /** Refuses a group that may not read the topic here. */
+  public static void checkPermission(
+      Sources sources, PullSettings settings, Topic topic, GroupConfig group) {
     if (!Permission.allows(settings.brokerPermission().get(), Permission.READ)) {
       throw new Refusal(
           ResponseCode.NO_PERMISSION, "brokerPermission forbids pulling from this broker");

@@ -34,8 +34,10 @@ public record Lag(ConsumerOffsets.Pair pair, long messages, long inFlight) {
     long inFlight = 0;
     for (LiveQueue queue : pair.topic().usedReadQueues().toList()) {
       long first = pair.progress().firstUnconsumed(queue);
-      inFlight += Math.max(0, pair.progress().firstUnpulled(queue) - first);
-      messages += queue.maxOffset() - first;
+      long pulled = Math.max(0, pair.progress().firstUnpulled(queue) - first);
+      long done = Math.min(pulled, pair.progress().acknowledgedAhead(queue.id()));
+      inFlight += pulled - done;
+      messages += queue.maxOffset() - first - done;
     }
     return new Lag(pair, messages, inFlight);
   }

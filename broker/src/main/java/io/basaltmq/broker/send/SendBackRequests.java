@@ -69,6 +69,20 @@ public final class SendBackRequests {
         RequestCode.SEND_BACK, disk, (request, peer) -> sendBack(request.header(SendBack.class)));
   }
 
+  /**
+   * Makes a dead letter of the message at this log offset. It blocks, and the result fails unless
+   * that is stored.
+   */
+  public CompletableFuture<?> giveUp(GroupConfig group, long logOffset) {
+    return sendBack(new SendBack(logOffset, group.groupName(), -1, false, null))
+        .thenAccept(
+            reply -> {
+              if (reply.code() != ResponseCode.SUCCESS) {
+                throw new Refusal(reply.code(), "%s", reply.remark());
+              }
+            });
+  }
+
   private CompletableFuture<Command> sendBack(SendBack header) {
     if (groups.find(header.group) == null) {
       targets.creation().group(header.group).join();

@@ -151,6 +151,11 @@ public final class MessageRecord {
     return buffer.getInt(linkAt() - Integer.BYTES);
   }
 
+  /** For a copy on its way to a consumer. Its own checksum no longer holds afterwards. */
+  public void setReconsumeTimes(int times) {
+    buffer.putInt(linkAt() - Integer.BYTES, times);
+  }
+
   public Link link() {
     return Link.kindOf(buffer.getLong(linkAt()));
   }

@@ -67,9 +67,7 @@ class NotServedIT {
         RequestCode.NOTIFY_MIN_BROKER_ID_CHANGE,
         RequestCode.EXCHANGE_BROKER_HA_INFO,
         RequestCode.RESET_MASTER_FLUSH_OFFSET,
-        RequestCode.POP_MESSAGE,
-        RequestCode.ACK_MESSAGE,
-        RequestCode.CHANGE_MESSAGE_INVISIBLETIME,
+        RequestCode.POP_ROLLBACK,
         RequestCode.AUTH_CREATE_USER,
         RequestCode.AUTH_CREATE_ACL
       })
@@ -78,16 +76,7 @@ class NotServedIT {
     expectRefusal(Request.of(code));
   }
 
-  @Test
-  @Differs(STOCK_SERVES_IT)
-  void aGroupCannotBeSwitchedToPop() {
-    var member = new Subscriber(Names.unique("group"), rig.queue());
-    rig.broker().call(member.clustering()).ok();
-    Map<String, ?> mode =
-        Map.of("topic", member.queue().getTopic(), "consumerGroup", member.group(), "mode", "POP");
-
-    expectRefusal(Request.of(RequestCode.SET_MESSAGE_REQUEST_MODE).body(JSON.toJSONString(mode)));
-  }
+  
 
   /** Stock serves these only on a container's own port. */
   @ParameterizedTest

@@ -20,13 +20,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The values of some metrics, by Prometheus' names for them. */
-record Series(List<Sample> samples) {
+public record Series(List<Sample> samples) {
   record Sample(String name, Map<String, String> labels, double value) {}
 
   private static final Pattern LINE = Pattern.compile("(\\w+)(?:\\{(.*)})? (\\S+)(?: \\d+)?");
   private static final Pattern LABEL = Pattern.compile("(\\w+)=\"([^\"]*)\"");
 
-  static Series scrape(int port) {
+  public static Series scrape(int port) {
     return parse(get(port, "/metrics"));
   }
 
@@ -75,7 +75,7 @@ record Series(List<Sample> samples) {
   }
 
   /** Fails if no series matches. */
-  double sum(String name, String... labels) {
+  public double sum(String name, String... labels) {
     List<Sample> matches = of(name, labels);
     assertThat(matches).as("%s%s", name, List.of(labels)).isNotEmpty();
     return matches.stream().mapToDouble(Sample::value).sum();

@@ -73,7 +73,7 @@ class RefusedIT {
         "updateTopic -b BROKER -t priority -a +message.type=PRIORITY",
         "updateTopic -b BROKER -t lite -a +message.type=LITE",
         "updateSubGroup -b BROKER -g lite --attributes +lite.bind.topic=parent",
-        "setConsumeMode -b BROKER -t TOPIC -g group -m POP",
+        
         "updateBrokerConfig -b BROKER -k enableLmq -v true",
         "updateBrokerConfig -b BROKER -k enableSlaveActingMaster -v true"
       })

@@ -74,6 +74,7 @@ public final class RequestCode {
   public static final int EXPORT_METADATA = 355;
   public static final int LITE_PULL = 361;
   public static final int RECALL = 370;
+  public static final int QUERY_ASSIGNMENT = 400;
   public static final int SET_REQUEST_MODE = 401;
   public static final int ALL_REQUEST_MODES = 402;
   public static final int REPLICATION_STATUS = 907;
@@ -96,6 +97,13 @@ public final class RequestCode {
   public static final int BACKUP_READ_METADATA = 20033;
   public static final int LIST_DEAD_LETTERS = 20034;
   public static final int REDRIVE = 20035;
+  public static final int POP = 200050;
+  public static final int ACK = 200051;
+  public static final int PEEK = 200052;
+  public static final int CHANGE_INVISIBLE_TIME = 200053;
+  public static final int NOTIFICATION = 200054;
+  public static final int POLLING_INFO = 200055;
+  public static final int BATCH_ACK = 200151;
 
   // Served by the name server.
   public static final int PUT_KV = 100;

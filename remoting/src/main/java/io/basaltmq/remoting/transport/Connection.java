@@ -244,6 +244,11 @@ public final class Connection implements Executor {
     outflow.whenWritable(task);
   }
 
+  /** Whether {@link #whenWritable} would run its task at once. */
+  public boolean isWritable() {
+    return outflow.isWritable();
+  }
+
   /** Whether the server has the memory for a reply of this size now. A small one always fits. */
   public boolean hasRoomFor(int replyBytes) {
     return outflow.hasRoomFor(replyBytes);

@@ -102,6 +102,15 @@ public final class LiveQueue {
     return true;
   }
 
+  /**
+   * Has the waiter run at the next message or the topic's deletion, once however often it is given.
+   */
+  public synchronized void awaitOnce(Runnable waiter) {
+    if (waiters == null || !waiters.contains(waiter)) {
+      var unused = await(next, waiter);
+    }
+  }
+
   public synchronized void cancel(Runnable waiter) {
     if (waiters != null && waiters.remove(waiter) && waiters.isEmpty()) {
       waiters = null;

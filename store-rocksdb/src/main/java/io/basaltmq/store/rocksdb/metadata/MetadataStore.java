@@ -1,5 +1,6 @@
 package io.basaltmq.store.rocksdb.metadata;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
@@ -30,7 +31,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Topics and groups as the log's markers left them, and consumer offsets. */
+/** Topics and groups as the log's markers left them, consumer offsets, and what is popped. */
 public final class MetadataStore implements View, AutoCloseable {
   private static final Family<String, StoredTopic> TOPICS =
       new Family<>("topics", Codec.TEXT, StoredTopic.CODEC);
@@ -46,7 +47,11 @@ public final class MetadataStore implements View, AutoCloseable {
   private static final Family<String, Long> STATE = new Family<>("state", Codec.TEXT, Codec.LONG);
 
   private static final String AWAITS_IMPORT = "awaitsImport";
-  static final List<Family<?, ?>> FAMILIES = List.of(TOPICS, GROUPS, OFFSETS, STATE);
+  static final List<Family<?, ?>> FAMILIES =
+      ImmutableList.<Family<?, ?>>builder()
+          .add(TOPICS, GROUPS, OFFSETS, STATE)
+          .addAll(PopRows.FAMILIES)
+          .build();
 
   /** Is told of each stored change. Null means deleted. */
   public interface Listener {
@@ -111,6 +116,10 @@ public final class MetadataStore implements View, AutoCloseable {
   public void forEachOffsets(BiConsumer<StoredOffsets.Owner, StoredOffsets> visitor)
       throws IOException {
     database.rows().forEach(OFFSETS, visitor);
+  }
+
+  public PopRows pops() {
+    return new PopRows(database.rows());
   }
 
   public void tell(Listener told) {

@@ -1,0 +1,36 @@
+package io.basaltmq.broker.pop;
+
+import io.basaltmq.broker.filter.MessageFilter;
+import io.basaltmq.broker.metadata.GroupConfig;
+
+/**
+ * A request for messages.
+ *
+ * @param queueId negative for any queue
+ * @param attemptId the same when an ordered pop is repeated because its reply was lost
+ * @param fromFirst where a group begins in a queue that it has no offset in
+ */
+record Pop(
+    GroupConfig group,
+    int queueId,
+    int countMax,
+    int bytesMax,
+    long invisibleMillis,
+    boolean ordered,
+    String attemptId,
+    boolean fromFirst,
+    MessageFilter filter) {
+  /** The same, of a topic in which RocketMQ left retries. They have passed the filter once. */
+  Pop ofRetries() {
+    return new Pop(
+        group,
+        -1,
+        countMax,
+        bytesMax,
+        invisibleMillis,
+        false,
+        "",
+        true,
+        MessageFilter.parse("", ""));
+  }
+}

@@ -1,0 +1,263 @@
+package io.basaltmq.broker.pop;
+
+import io.basaltmq.broker.filter.MessageFilter;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.store.file.index.QueueEngine;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.QueueEntries;
+import io.basaltmq.store.rocksdb.metadata.Delivery;
+import io.basaltmq.store.rocksdb.metadata.PopCursor;
+import io.basaltmq.store.rocksdb.metadata.PopRows;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One group's way through one queue. Its {@link Share}'s lock guards it. */
+final class PopQueue {
+  /** The most that one pop takes, and so what an ordered queue has in flight. */
+  static final int BATCH_MAX = 32;
+
+  private static final Logger logger = LoggerFactory.getLogger(PopQueue.class);
+  private static final int SKIPPED_BYTES_MAX = 1 << 20;
+
+  /** What passing over an entry by its tag counts as. */
+  private static final int ENTRY_BYTES = 256;
+
+  /** A batch of acknowledgements is a bit set from the lowest offset of its pop. */
+  private static final long OFFSET_SPAN_MAX = 1 << 16;
+
+  /** How long a spent message waits for another try at becoming a dead letter. */
+  private static final long DEAD_LETTER_MILLIS = 10_000;
+
+  final long id;
+  final LiveQueue queue;
+  private final PopCursor owner;
+  private final PopRows rows;
+  private final InFlight inFlight;
+  private long next;
+  private long nextAtLastSave;
+  private long committed;
+  private long savedNext = -1;
+  private String attemptId = "";
+
+  PopQueue(long id, PopCursor cursor, LiveQueue queue, PopRows rows, AtomicLong youngOfAll) {
+    this.id = id;
+    this.queue = queue;
+    this.owner = cursor;
+    this.rows = rows;
+    this.inFlight = new InFlight(id, rows, youngOfAll);
+    this.next = cursor.next();
+    this.nextAtLastSave = next;
+    this.committed = cursor.committed();
+  }
+
+  void load() {
+    inFlight.load();
+    savedNext = next;
+  }
+
+  long next() {
+    return next;
+  }
+
+  /** The consumer offset as this queue last set it. */
+  long committed() {
+    return committed;
+  }
+
+  long inFlightCount() {
+    return inFlight.count();
+  }
+
+  long backlog() {
+    return Math.max(0, queue.maxOffset() - Math.max(next, queue.minOffset()));
+  }
+
+  /**
+   * When such a pop may next find something, if nothing else happens. It may be the past, and may
+   * be too early.
+   */
+  long readyAt(boolean ordered) {
+    if (ordered && inFlight.count() > 0) {
+      return inFlight.first(BATCH_MAX).stream().mapToLong(Delivery::visibleAt).max().orElseThrow();
+    }
+    return next < queue.maxOffset() ? 0 : inFlight.visibleFrom();
+  }
+
+  void take(Pop pop, Picks picks) {
+    if (pop.ordered() && inFlight.count() > 0) {
+      boolean repeated = !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
+      if (repeated || readyAt(true) <= picks.popTime) {
+        deliverAgain(inFlight.first(picks.room(pop)), !repeated, pop, picks);
+        attemptId = pop.attemptId();
+      }
+      return;
+    }
+    List<Delivery> visible = inFlight.visible(picks.popTime, picks.room(pop));
+    if (visible.isEmpty()) {
+      deliverNew(pop, picks);
+      attemptId = pop.attemptId();
+    } else {
+      visible.sort(Comparator.comparingLong(Delivery::offset));
+      deliverAgain(visible, true, pop, picks);
+    }
+    picks.rest += pop.ordered() ? 0 : backlog();
+  }
+
+  private void deliverNew(Pop pop, Picks picks) {
+    next = Math.max(next, queue.minOffset());
+    QueueEntries entries = picks.entries;
+    while (picks.room(pop) > 0
+        && picks.skippedBytes < SKIPPED_BYTES_MAX
+        && next < queue.maxOffset()) {
+      queue.read(
+          next, picks.skippedBytes == 0 ? picks.room(pop) : QueueEngine.RUN_ENTRIES_MAX, entries);
+      if (entries.count() == 0) {
+        return;
+      }
+      for (int i = 0; i < entries.count(); i++, next++) {
+        if (!picks.fits(pop, entries.size(i)) || picks.skippedBytes >= SKIPPED_BYTES_MAX) {
+          return;
+        }
+        if (matches(pop.filter(), picks, i)) {
+          inFlight.add(new Delivery(next, picks.popTime, picks.popTime + pop.invisibleMillis(), 1));
+          picks.add(new Picks.Pick(queue.id(), next, entries.logOffset(i), entries.size(i), 0));
+        }
+      }
+    }
+  }
+
+  private static boolean matches(MessageFilter filter, Picks picks, int entry) {
+    if (!filter.matchesTag(picks.entries.tagHash(entry))) {
+      picks.skippedBytes += ENTRY_BYTES;
+      return false;
+    }
+    MessageRecord record = picks.log.read(picks.entries.logOffset(entry));
+    if (record != null && filter.matchesProperties(record)) {
+      return true;
+    }
+    picks.skippedBytes += picks.entries.size(entry) + filter.memoryBytes();
+    return false;
+  }
+
+  private void deliverAgain(List<Delivery> deliveries, boolean counts, Pop pop, Picks picks) {
+    long now = picks.popTime;
+    for (Delivery before : deliveries) {
+      queue.read(before.offset(), 1, picks.entries);
+      MessageRecord record =
+          picks.entries.count() == 0 ? null : picks.log.read(picks.entries.logOffset(0));
+      if (record == null) {
+        logger.warn(
+            "Retention has deleted offset {} of {}:{}, which {} had not acknowledged",
+            before.offset(),
+            owner.topic(),
+            queue.id(),
+            owner.group());
+        inFlight.remove(before);
+      } else if (counts
+          && (long) record.reconsumeTimes() + before.attempts() > pop.group().retryMaxTimes()) {
+        var spent =
+            new Delivery(
+                before.offset(),
+                Math.max(now, before.popTime() + 1),
+                now + DEAD_LETTER_MILLIS,
+                before.attempts());
+        inFlight.replace(before, spent);
+        picks.spent.add(new Picks.Spent(queue.id(), spent, record.logOffset()));
+        if (pop.ordered()) {
+          return;
+        }
+      } else if (picks.fits(pop, record.size())
+          && before.offset() - deliveries.get(0).offset() < OFFSET_SPAN_MAX) {
+        int attempts = before.attempts() + (counts ? 1 : 0);
+        inFlight.replace(
+            before, new Delivery(before.offset(), now, now + pop.invisibleMillis(), attempts));
+        picks.add(
+            new Picks.Pick(
+                queue.id(),
+                before.offset(),
+                record.logOffset(),
+                record.size(),
+                Math.max(0, attempts - 1)));
+      } else {
+        return;
+      }
+    }
+  }
+
+  /** False if the handle is not that of the message's latest delivery. */
+  boolean acknowledge(long offset, long popTime) {
+    Delivery delivery = held(offset, popTime);
+    if (delivery != null) {
+      inFlight.remove(delivery);
+    }
+    return delivery != null;
+  }
+
+  /**
+   * Gives the delivery as it is now, or null if the handle is stale. An ordered one keeps its
+   * handle.
+   */
+  @Nullable Delivery hide(long offset, Handle handle, long now, long millis, boolean uncounted) {
+    Delivery before = held(offset, handle.popTime());
+    if (before == null) {
+      return null;
+    }
+    long popTime = handle.ordered() ? before.popTime() : Math.max(now, before.popTime() + 1);
+    // Past its pop time, so that the next delivery has another.
+    var after =
+        new Delivery(
+            offset,
+            popTime,
+            Math.max(now + millis, popTime + 1),
+            Math.max(0, before.attempts() - (uncounted ? 1 : 0)));
+    inFlight.replace(before, after);
+    return after;
+  }
+
+  private @Nullable Delivery held(long offset, long popTime) {
+    Delivery delivery = offset < committed || offset >= next ? null : inFlight.find(offset);
+    return delivery != null && delivery.popTime() == popTime ? delivery : null;
+  }
+
+  /**
+   * Stores what has been in flight since the last save, or all of it, and moves {@link #committed}
+   * on. Says whether anything changed.
+   */
+  boolean save(boolean all) {
+    long boundary = all ? next : nextAtLastSave;
+    long durableNext = inFlight.firstYoungFrom(boundary).orElse(next);
+    long lowest = inFlight.count() == 0 ? next : inFlight.first(1).get(0).offset();
+    boolean changed = durableNext != savedNext || lowest != committed;
+    if (changed) {
+      store(boundary, durableNext, lowest);
+    }
+    nextAtLastSave = next;
+    return changed;
+  }
+
+  /** Frees its memory now, and leaves the consumer offset to the next save. */
+  void spill() {
+    store(next, next, committed);
+  }
+
+  private void store(long boundary, long durableNext, long lowest) {
+    PopRows.Batch batch = rows.newBatch();
+    batch.put(
+        id,
+        new PopCursor(
+            owner.topic(), owner.topicBornAt(), owner.group(), queue.id(), durableNext, lowest));
+    inFlight.storeBelow(boundary, batch);
+    savedNext = durableNext;
+    committed = lowest;
+  }
+
+  void drop() {
+    PopRows.Batch batch = rows.newBatch();
+    batch.removeCursor(id);
+    inFlight.dropAll(batch);
+  }
+}

@@ -1,0 +1,16 @@
+/**
+ * Pop consumption, in which the broker shares out messages and each is acknowledged by itself.
+ *
+ * <p>A {@link io.basaltmq.broker.pop.Share} is one group in one topic, and holds the lock for its
+ * {@link io.basaltmq.broker.pop.PopQueue}s and its long polls. A queue's {@link
+ * io.basaltmq.broker.pop.InFlight} messages are in memory for a second or two, and in RocksDB after
+ * that. A message that returns is read from its own place again, so neither a pop nor an
+ * acknowledgement writes to the log.
+ *
+ * <p>Invariant: the group's consumer offset is never past a message that is not acknowledged. So
+ * whatever else is lost, the message returns.
+ */
+@NullMarked
+package io.basaltmq.broker.pop;
+
+import org.jspecify.annotations.NullMarked;
