@@ -47,7 +47,8 @@ public enum Product {
     flags.add("-Dlogback.statusListenerClass=" + SILENT_STATUS_LISTENER);
     flags.addAll(jvmFlags);
     Path home = Checkout.root().resolve("harness/target/stock");
-    return stockJvm(role.stockMainClass(), flags, home, jarsIn(home.resolve("lib"), "-Pstock-jars"));
+    return stockJvm(
+        role.stockMainClass(), flags, home, jarsIn(home.resolve("lib"), "-Pstock-jars"));
   }
 
   private static ProcessBuilder stock4(Role role, List<String> jvmFlags) {
@@ -55,18 +56,23 @@ public enum Product {
       throw new IllegalArgumentException("Of RocketMQ 4.9 there is only a broker.");
     }
     Path home = Checkout.root().resolve("harness/stock-4");
-    return stockJvm(role.stockMainClass(), jvmFlags, home, jarsIn(home.resolve("target/lib"), "-Pslow"));
+    return stockJvm(
+        role.stockMainClass(), jvmFlags, home, jarsIn(home.resolve("target/lib"), "-Pslow"));
   }
 
   /** The class path of a directory that Maven fills under this profile. */
   static ProcessBuilder stockProxy(List<String> jvmFlags, Path home) {
-  List<String> flags = new ArrayList<>(jvmFlags);
-  flags.add("-Drmq.logback.configurationFile=rmq.proxy.logback.xml");
-  flags.add("-Dlogback.statusListenerClass=" + SILENT_STATUS_LISTENER);
-  return stockJvm("org.apache.rocketmq.proxy.ProxyStartup", flags, home, jarsIn(Checkout.root().resolve("harness/stock-proxy/target/lib"), "-Pslow"));
-}
+    List<String> flags = new ArrayList<>(jvmFlags);
+    flags.add("-Drmq.logback.configurationFile=rmq.proxy.logback.xml");
+    flags.add("-Dlogback.statusListenerClass=" + SILENT_STATUS_LISTENER);
+    return stockJvm(
+        "org.apache.rocketmq.proxy.ProxyStartup",
+        flags,
+        home,
+        jarsIn(Checkout.root().resolve("harness/stock-proxy/target/lib"), "-Pslow"));
+  }
 
-private static String jarsIn(Path directory, String profile) {
+  private static String jarsIn(Path directory, String profile) {
     if (!Files.isDirectory(directory)) {
       throw new IllegalStateException(
           "Stock RocketMQ is not in %s. Run: mvn -DskipTests %s package"
@@ -75,7 +81,8 @@ private static String jarsIn(Path directory, String profile) {
     return directory + "/*";
   }
 
-  private static ProcessBuilder stockJvm(String mainClass, List<String> jvmFlags, Path home, String classPath) {
+  private static ProcessBuilder stockJvm(
+      String mainClass, List<String> jvmFlags, Path home, String classPath) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     for (String name : PACKAGES_STOCK_REFLECTS_ON) {

@@ -1,12 +1,15 @@
 package io.basaltmq.harness;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
-/** RocketMQ's proxy in cluster mode. It cannot be bound to an address, so it listens on every interface, and is spoken to on loopback. */
+/**
+ * RocketMQ's proxy in cluster mode. It cannot be bound to an address, so it listens on every
+ * interface, and is spoken to on loopback.
+ */
 public final class Proxy implements AutoCloseable {
   private final int port = Ports.reserve();
   private final Scratch home = Scratch.create();
@@ -15,14 +18,22 @@ public final class Proxy implements AutoCloseable {
   /** Starts it, and waits until it serves. */
   public Proxy(Server nameServer, List<String> jvmFlags) {
     try {
-      Path config = Files.writeString(home.path().resolve("proxy.json"), """
+      Path config =
+          Files.writeString(
+              home.path().resolve("proxy.json"),
+              """
           {"proxyMode": "cluster", "rocketMQClusterName": "DefaultCluster", "namesrvAddr": "%s",
            "grpcServerPort": %d, "remotingListenPort": %d, "useEndpointPortFromRequest": true,
            "localServeAddr": "%s", "remotingAccessAddr": "%4$s", "minInvisibleTimeMillsForRecv": 1000,
-           "grpcClientConsumerMinLongPollingTimeoutMillis": 1000}""".formatted(nameServer.address(), port, port + 1, Ports.LOOPBACK));
-      ProcessBuilder launcher = Product.stockProxy(Stream.concat(home.jvmFlags().stream(), jvmFlags.stream()).toList(), home.path());
+           "grpcClientConsumerMinLongPollingTimeoutMillis": 1000}"""
+                  .formatted(nameServer.address(), port, port + 1, Ports.LOOPBACK));
+      ProcessBuilder launcher =
+          Product.stockProxy(
+              Stream.concat(home.jvmFlags().stream(), jvmFlags.stream()).toList(), home.path());
       launcher.command().addAll(List.of("-pc", config.toString(), "-n", nameServer.address()));
-      process = ChildProcess.start(launcher.directory(home.path().toFile()), home.path().resolve("output.txt"));
+      process =
+          ChildProcess.start(
+              launcher.directory(home.path().toFile()), home.path().resolve("output.txt"));
       process.awaitOutput("startup successfully");
     } catch (IOException | RuntimeException e) {
       home.close();
@@ -31,7 +42,9 @@ public final class Proxy implements AutoCloseable {
   }
 
   /** Where gRPC clients connect. */
-  public String endpoint() { return Ports.address(port); }
+  public String endpoint() {
+    return Ports.address(port);
+  }
 
   @Override
   public void close() {

@@ -1,5 +1,7 @@
 package io.basaltmq.broker.admin;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.GroupConfig;
@@ -79,16 +81,18 @@ public final class GroupRequests {
         (request, peer) -> setReadable(request.header(Reading.class)));
     routes.on(
         RequestCode.SET_REQUEST_MODE,
-        (request, peer) -> setMode(request.jsonBody(RequestMode.class)));
+        (request, peer) -> setMode(request.jsonBody(RequestMode.class), creation));
   }
 
   /** RocketMQ's proxy asks for a group before its first use, and counts on that to create it. */
   private Command get(String name, AutoCreation creation) {
-    if (groups.find(name) == null) {
-      creation.group(name).join();
-    }
-    return Command.success().withJsonBody(groups.require(name));
-  }
+    return Command.success().withJsonBody(requireOrCreate(name, creation)); }
+
+@CanIgnoreReturnValue
+private GroupConfig requireOrCreate(String name, AutoCreation creation) {
+  if (groups.find(name) == null) { creation.group(name).join(); }
+  return groups.require(name);
+}
 
   private Command put(List<byte[]> settings) {
     if (settings.isEmpty()) {
@@ -129,12 +133,12 @@ public final class GroupRequests {
     return Command.success().withJsonBody(new Reading(header.group, header.topic, readable));
   }
 
-  private Command setMode(RequestMode wanted) {
+  private Command setMode(RequestMode wanted, AutoCreation creation) {
     if (wanted.topic().startsWith(Names.RETRY_PREFIX)) {
       throw new Refusal(ResponseCode.NO_PERMISSION, "a retry topic is always pulled");
     }
     topics.require(wanted.topic());
-    groups.setMode(wanted);
+    requireOrCreate(wanted.consumerGroup(), creation); groups.setMode(wanted);
     return Command.success();
   }
 }

@@ -1,7 +1,5 @@
 package io.basaltmq.broker.pop;
 
-import java.util.List;
-
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
@@ -15,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;

@@ -2,19 +2,16 @@ package io.basaltmq.compat.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.alibaba.fastjson.JSON;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Names;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
-import io.basaltmq.compat.support.Subscriber;
 import java.util.Map;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,8 +72,6 @@ class NotServedIT {
   void itsRequestIsRefused(int code) {
     expectRefusal(Request.of(code));
   }
-
-  
 
   /** Stock serves these only on a container's own port. */
   @ParameterizedTest

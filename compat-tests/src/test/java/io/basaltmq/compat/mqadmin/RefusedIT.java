@@ -73,7 +73,6 @@ class RefusedIT {
         "updateTopic -b BROKER -t priority -a +message.type=PRIORITY",
         "updateTopic -b BROKER -t lite -a +message.type=LITE",
         "updateSubGroup -b BROKER -g lite --attributes +lite.bind.topic=parent",
-        
         "updateBrokerConfig -b BROKER -k enableLmq -v true",
         "updateBrokerConfig -b BROKER -k enableSlaveActingMaster -v true"
       })

@@ -1,31 +1,29 @@
 package io.basaltmq.compat.pop;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeAll;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import io.basaltmq.compat.support.Hurried;
-import java.util.List;
-import java.util.Map;
-import io.basaltmq.compat.support.Messages;
-import io.basaltmq.compat.support.Names;
-import io.basaltmq.compat.support.Patience;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.basaltmq.compat.support.Request;
-import org.apache.rocketmq.remoting.protocol.RequestCode;
-import io.basaltmq.compat.support.Requests;
-import io.basaltmq.compat.support.Rig;
-import java.util.Set;
-import io.basaltmq.compat.support.Specs;
-import org.junit.jupiter.api.Test;
+import static io.basaltmq.compat.support.Messages.numbered;
+import static io.basaltmq.compat.support.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.basaltmq.compat.support.Patience.eventually;
-import static io.basaltmq.compat.support.Messages.numbered;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.compat.support.Hurried;
+import io.basaltmq.compat.support.Messages;
+import io.basaltmq.compat.support.Names;
+import io.basaltmq.compat.support.Patience;
+import io.basaltmq.compat.support.Request;
+import io.basaltmq.compat.support.Requests;
+import io.basaltmq.compat.support.Rig;
+import io.basaltmq.compat.support.Specs;
+import io.basaltmq.harness.Cluster;
+import io.basaltmq.harness.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.rocketmq.client.apis.ClientConfiguration;
 import org.apache.rocketmq.client.apis.ClientException;
 import org.apache.rocketmq.client.apis.ClientServiceProvider;
@@ -40,10 +38,12 @@ import org.apache.rocketmq.client.apis.producer.Producer;
 import org.apache.rocketmq.client.apis.producer.SendReceipt;
 import org.apache.rocketmq.client.apis.producer.Transaction;
 import org.apache.rocketmq.client.apis.producer.TransactionResolution;
-import org.junit.jupiter.api.Tag;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.junit.jupiter.api.AutoClose;
-import io.basaltmq.harness.Proxy;
-import io.basaltmq.harness.Cluster;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** RocketMQ's gRPC SDK, through RocketMQ's proxy. */
 @Tag("slow")
@@ -60,7 +60,13 @@ class SdkIT {
 
   @BeforeAll
   static void start() {
-    cluster = Cluster.start(Specs.nameServer(Specs.UNDER_TEST), Hurried.broker().with("brokerName", Rig.BROKER).with("enablePropertyFilter", true).with("transactionCheckMax", 1000));
+    cluster =
+        Cluster.start(
+            Specs.nameServer(Specs.UNDER_TEST),
+            Hurried.broker()
+                .with("brokerName", Rig.BROKER)
+                .with("enablePropertyFilter", true)
+                .with("transactionCheckMax", 1000));
     proxy = new Proxy(cluster.nameServer(), Specs.QUICK_START);
   }
 
@@ -68,8 +74,11 @@ class SdkIT {
   void aSimpleConsumerReceivesChangesInvisibleTimeAndAcknowledges() throws Exception {
     String topic = topic("NORMAL");
     Producer producer = producer(topic);
-    for (int size = 0; size < 4; size++) { producer.send(message(topic, "m" + size).addProperty("size", "" + size).build()); }
-    SimpleConsumer consumer = simpleConsumer(topic, new FilterExpression("size > 1", FilterExpressionType.SQL92));
+    for (int size = 0; size < 4; size++) {
+      producer.send(message(topic, "m" + size).addProperty("size", "" + size).build());
+    }
+    SimpleConsumer consumer =
+        simpleConsumer(topic, new FilterExpression("size > 1", FilterExpressionType.SQL92));
 
     List<MessageView> received = receive(consumer, 2);
     assertThat(received).map(SdkIT::body).containsExactlyInAnyOrder("m2", "m3");
@@ -88,15 +97,23 @@ class SdkIT {
     String topic = topic("NORMAL");
     putGroup(false);
     List<Long> failedAt = new CopyOnWriteArrayList<>();
-    pushConsumer(topic, message -> {
-      if (body(message).equals("poison")) { failedAt.add(System.currentTimeMillis()); return ConsumeResult.FAILURE; }
-      return take(message);
-    });
+    pushConsumer(
+        topic,
+        message -> {
+          if (body(message).equals("poison")) {
+            failedAt.add(System.currentTimeMillis());
+            return ConsumeResult.FAILURE;
+          }
+          return take(message);
+        });
     Producer producer = producer(topic);
 
-    for (String body : List.of("a", "poison", "b")) { producer.send(message(topic, body).build()); }
+    for (String body : List.of("a", "poison", "b")) {
+      producer.send(message(topic, body).build());
+    }
 
-    assertThat(Messages.bodies(rig.broker(cluster.broker()).read(Rig.queue("%DLQ%" + group, 0), 1))).containsExactly("poison");
+    assertThat(Messages.bodies(rig.broker(cluster.broker()).read(Rig.queue("%DLQ%" + group, 0), 1)))
+        .containsExactly("poison");
     assertThat(consumed).containsExactlyInAnyOrder("a", "b");
     assertThat(failedAt).hasSize(3);
     assertThat(failedAt.get(2) - failedAt.get(1)).isGreaterThan(1000);
@@ -107,13 +124,21 @@ class SdkIT {
     String topic = topic("FIFO");
     putGroup(true);
     var failed = new AtomicBoolean();
-    pushConsumer(topic, message -> body(message).equals("m-5") && !failed.getAndSet(true) ? ConsumeResult.FAILURE : take(message));
+    pushConsumer(
+        topic,
+        message ->
+            body(message).equals("m-5") && !failed.getAndSet(true)
+                ? ConsumeResult.FAILURE
+                : take(message));
     Producer producer = producer(topic);
 
-    for (String body : numbered("m", 50)) { producer.send(message(topic, body).setMessageGroup("order-1").build()); }
+    for (String body : numbered("m", 50)) {
+      producer.send(message(topic, body).setMessageGroup("order-1").build());
+    }
 
     eventually(() -> assertThat(consumed).isEqualTo(numbered("m", 50)));
-    assertThatThrownBy(() -> producer.send(message(topic, "not FIFO").build())).isInstanceOf(ClientException.class).hasMessageContaining("FIFO");
+    assertThatThrownBy(() -> producer.send(message(topic, "not FIFO").build()))
+        .hasMessageContaining("acceptMessageTypes=[FIFO]");
   }
 
   @Test
@@ -123,7 +148,8 @@ class SdkIT {
     SimpleConsumer consumer = simpleConsumer(topic, FilterExpression.SUB_ALL);
     long dueAt = System.currentTimeMillis() + 8000;
 
-    SendReceipt receipt = producer.send(message(topic, "recalled").setDeliveryTimestamp(dueAt - 1000).build());
+    SendReceipt receipt =
+        producer.send(message(topic, "recalled").setDeliveryTimestamp(dueAt - 1000).build());
     producer.recallMessage(topic, receipt.getRecallHandle());
     producer.send(message(topic, "kept").setDeliveryTimestamp(dueAt).build());
 
@@ -135,18 +161,31 @@ class SdkIT {
   @Test
   void transactionsAreCommittedRolledBackOrChecked() throws Exception {
     String topic = topic("TRANSACTION");
-    Producer producer = rig.own(SDK.newProducerBuilder().setClientConfiguration(configuration()).setTopics(topic).setTransactionChecker(message -> body(message).equals("checked") ? TransactionResolution.COMMIT : TransactionResolution.UNKNOWN).build());
+    Producer producer =
+        rig.own(
+            SDK.newProducerBuilder()
+                .setClientConfiguration(configuration())
+                .setTopics(topic)
+                .setTransactionChecker(
+                    message ->
+                        body(message).equals("checked")
+                            ? TransactionResolution.COMMIT
+                            : TransactionResolution.UNKNOWN)
+                .build());
     pushConsumer(topic, this::take);
 
     open(producer, topic, "rolled back").rollback();
     open(producer, topic, "committed").commit();
     open(producer, topic, "checked");
 
-    eventually(Patience.LIMIT.multipliedBy(2), () -> assertThat(Set.copyOf(consumed)).containsExactlyInAnyOrder("committed", "checked"));
+    eventually(
+        Patience.LIMIT.multipliedBy(2),
+        () -> assertThat(Set.copyOf(consumed)).containsExactlyInAnyOrder("committed", "checked"));
   }
 
   @CanIgnoreReturnValue
-  private static Transaction open(Producer producer, String topic, String body) throws ClientException {
+  private static Transaction open(Producer producer, String topic, String body)
+      throws ClientException {
     Transaction transaction = producer.beginTransaction();
     producer.send(message(topic, body).build(), transaction);
     return transaction;
@@ -154,39 +193,79 @@ class SdkIT {
 
   private String topic(String messageType) {
     String topic = Names.unique("topic");
-    rig.broker(cluster.broker()).call(Requests.createTopic(topic, 2).with("attributes", "+message.type=" + messageType)).ok();
+    rig.broker(cluster.broker())
+        .call(Requests.createTopic(topic, 2).with("attributes", "+message.type=" + messageType))
+        .ok();
     rig.nameServer(cluster.nameServer()).awaitRoute(topic);
     return topic;
   }
 
   private void putGroup(boolean ordered) {
-    rig.broker(cluster.broker()).call(Request.of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP).body("""
+    rig.broker(cluster.broker())
+        .call(
+            Request.of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP)
+                .body(
+                    """
         {"groupName":"%s","consumeMessageOrderly":%s,"retryMaxTimes":2,
-         "groupRetryPolicy":{"type":"EXPONENTIAL","exponentialRetryPolicy":{"initial":1000,"max":2000,"multiplier":2}}}""".formatted(group, ordered))).ok();
+         "groupRetryPolicy":{"type":"EXPONENTIAL","exponentialRetryPolicy":{"initial":1000,"max":2000,"multiplier":2}}}"""
+                        .formatted(group, ordered)))
+        .ok();
   }
 
-  private static ClientConfiguration configuration() { return ClientConfiguration.newBuilder().setEndpoints(proxy.endpoint()).enableSsl(false).setRequestTimeout(Duration.ofSeconds(20)).build(); }
+  private static ClientConfiguration configuration() {
+    return ClientConfiguration.newBuilder()
+        .setEndpoints(proxy.endpoint())
+        .enableSsl(false)
+        .setRequestTimeout(Duration.ofSeconds(20))
+        .build();
+  }
 
-  private Producer producer(String topic) throws ClientException { return rig.own(SDK.newProducerBuilder().setClientConfiguration(configuration()).setTopics(topic).build()); }
+  private Producer producer(String topic) throws ClientException {
+    return rig.own(
+        SDK.newProducerBuilder().setClientConfiguration(configuration()).setTopics(topic).build());
+  }
 
-  private SimpleConsumer simpleConsumer(String topic, FilterExpression filter) throws ClientException {
-    return rig.own(SDK.newSimpleConsumerBuilder().setClientConfiguration(configuration()).setConsumerGroup(group).setAwaitDuration(Duration.ofSeconds(2)).setSubscriptionExpressions(Map.of(topic, filter)).build());
+  private SimpleConsumer simpleConsumer(String topic, FilterExpression filter)
+      throws ClientException {
+    return rig.own(
+        SDK.newSimpleConsumerBuilder()
+            .setClientConfiguration(configuration())
+            .setConsumerGroup(group)
+            .setAwaitDuration(Duration.ofSeconds(2))
+            .setSubscriptionExpressions(Map.of(topic, filter))
+            .build());
   }
 
   private void pushConsumer(String topic, MessageListener listener) throws ClientException {
-    rig.own(SDK.newPushConsumerBuilder().setClientConfiguration(configuration()).setConsumerGroup(group).setSubscriptionExpressions(Map.of(topic, FilterExpression.SUB_ALL)).setMessageListener(listener).build());
+    rig.own(
+        SDK.newPushConsumerBuilder()
+            .setClientConfiguration(configuration())
+            .setConsumerGroup(group)
+            .setSubscriptionExpressions(Map.of(topic, FilterExpression.SUB_ALL))
+            .setMessageListener(listener)
+            .build());
   }
 
-  private ConsumeResult take(MessageView message) { consumed.add(body(message)); return ConsumeResult.SUCCESS; }
+  private ConsumeResult take(MessageView message) {
+    consumed.add(body(message));
+    return ConsumeResult.SUCCESS;
+  }
 
-  private static List<MessageView> receive(SimpleConsumer consumer, int count) throws ClientException {
+  private static List<MessageView> receive(SimpleConsumer consumer, int count)
+      throws ClientException {
     List<MessageView> all = new ArrayList<>();
-    for (int polls = 0; polls < 15 && all.size() < count; polls++) { all.addAll(consumer.receive(32, Duration.ofMinutes(1))); }
+    for (int polls = 0; polls < 15 && all.size() < count; polls++) {
+      all.addAll(consumer.receive(32, Duration.ofMinutes(1)));
+    }
     assertThat(all).hasSize(count);
     return all;
   }
 
-  private static MessageBuilder message(String topic, String body) { return SDK.newMessageBuilder().setTopic(topic).setBody(body.getBytes(UTF_8)); }
+  private static MessageBuilder message(String topic, String body) {
+    return SDK.newMessageBuilder().setTopic(topic).setBody(body.getBytes(UTF_8));
+  }
 
-  private static String body(MessageView message) { return UTF_8.decode(message.getBody()).toString(); }
+  private static String body(MessageView message) {
+    return UTF_8.decode(message.getBody()).toString();
+  }
 }

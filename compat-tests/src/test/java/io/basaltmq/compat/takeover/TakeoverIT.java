@@ -1,13 +1,5 @@
 package io.basaltmq.compat.takeover;
 
-import java.util.HashSet;
-import io.basaltmq.compat.support.Hurried;
-import java.util.List;
-import io.basaltmq.compat.support.Popper;
-import io.basaltmq.compat.support.Request;
-import java.util.Set;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static io.basaltmq.compat.support.Messages.bodies;
 import static io.basaltmq.compat.support.Messages.numbered;
 import static io.basaltmq.compat.support.Messages.padded;
@@ -18,8 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Maps;
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Half;
+import io.basaltmq.compat.support.Hurried;
 import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.compat.support.Patience;
+import io.basaltmq.compat.support.Popper;
+import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
@@ -35,7 +30,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
@@ -45,6 +43,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @OursOnly("RocketMQ writes the store, and we open it")
 class TakeoverIT {
@@ -152,35 +151,57 @@ class TakeoverIT {
   }
 
   @Tag("slow")
-@ParameterizedTest
-@ValueSource(booleans = {false, true})
-void whatWasPoppedAndNotAcknowledgedReturns(boolean inRocksDb) {
-  Server server = rig.start(Hurried.of(Specs.broker(Product.STOCK)).with("popConsumerKVServiceEnable", inRocksDb).with("popConsumerKVServiceInit", inRocksDb));
-  BrokerApi stock = rig.broker(server);
-  MessageQueue queue = stock.createQueue();
-  var popper = new Popper(stock, queue.getTopic());
-  stock.call(Request.of(RequestCode.SET_MESSAGE_REQUEST_MODE).body("{\"topic\":\"%s\",\"consumerGroup\":\"%s\",\"mode\":\"POP\"}".formatted(popper.topic(), popper.group()))).ok();
-  stock.sendAll(queue, List.of("retried", "acknowledged", "in flight"));
-  List<Popper.Popped> popped = popper.pop(Popper.LONG_MILLIS);
-  popper.hide(popped.get(0), 1000);
-  popper.ack(popped.get(1));
-  stock.awaitEnd(Rig.queue("%RETRY%" + popper.group() + "_" + popper.topic(), 0), 1);
-  stock.send(queue, "new");
-  server.stop();
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void whatWasPoppedAndNotAcknowledgedReturns(boolean inRocksDb) {
+    Server server =
+        rig.start(
+            Hurried.of(Specs.broker(Product.STOCK))
+                .with("popConsumerKVServiceEnable", inRocksDb)
+                .with("popConsumerKVServiceInit", inRocksDb));
+    BrokerApi stock = rig.broker(server);
+    MessageQueue queue = stock.createQueue();
+    var popper = new Popper(stock, queue.getTopic());
+    stock
+        .call(
+            Request.of(RequestCode.SET_MESSAGE_REQUEST_MODE)
+                .body(
+                    "{\"topic\":\"%s\",\"consumerGroup\":\"%s\",\"mode\":\"POP\"}"
+                        .formatted(popper.topic(), popper.group())))
+        .ok();
+    stock.sendAll(queue, List.of("retried", "acknowledged", "in flight"));
+    List<Popper.Popped> popped = popper.pop(Popper.LONG_MILLIS);
+    popper.hide(popped.get(0), 1000);
+    popper.ack(popped.get(1));
+    stock.awaitEnd(Rig.queue("%RETRY%" + popper.group() + "_" + popper.topic(), 0), 1);
+    stock.send(queue, "new");
+    server.stop();
 
-  server.change(spec -> spec.withProduct(Product.BASALT));
-  server.start();
+    server.change(spec -> spec.withProduct(Product.BASALT));
+    server.start();
 
-  Popper successor = popper.over(rig.broker(server));
-  Set<String> returned = new HashSet<>();
-  eventually(() -> {
-    successor.pop(Popper.LONG_MILLIS).forEach(each -> returned.add(each.body() + " from " + each.source().startsWith("%RETRY%")));
-    assertThat(returned).contains("retried from true", "in flight from false", "new from false");
-  });
-  assertThat(successor.broker().call(Request.of(RequestCode.GET_ALL_MESSAGE_REQUEST_MODE)).ok().text()).contains(popper.group(), "POP");
-}
+    Popper successor = popper.over(rig.broker(server));
+    Set<String> returned = new HashSet<>();
+    eventually(
+        () -> {
+          successor
+              .pop(Popper.LONG_MILLIS)
+              .forEach(
+                  each ->
+                      returned.add(each.body() + " from " + each.source().startsWith("%RETRY%")));
+          assertThat(returned)
+              .contains("retried from true", "in flight from false", "new from false");
+        });
+    assertThat(
+            successor
+                .broker()
+                .call(Request.of(RequestCode.GET_ALL_MESSAGE_REQUEST_MODE))
+                .ok()
+                .text())
+        .contains(popper.group(), "POP");
+  }
 
-@Test
+  @Test
   @Tag("slow")
   void anImportThatIsKilledBeginsAgainAndDoublesNothing() throws IOException {
     int timers = 40_000;
