@@ -55,14 +55,12 @@ final class PoppedMessages {
 
   private record Pop(Place place, long startOffset, long popTime) {}
 
-  private record Unacknowledged(Set<Long> offsets, long visibleAt) {}
+  /** {@code revivableAt} is when RocketMQ's reviver could first have seen that they are due. */
+  private record Unacknowledged(Set<Long> offsets, long revivableAt) {}
 
   private static final String REVIVE_PREFIX = "rmq_sys_REVIVE_LOG_";
 
-  /**
-   * So long after a message has become visible, RocketMQ is taken to have put it into a retry
-   * topic.
-   */
+  /** So long after it could have, RocketMQ is taken to have put a message into a retry topic. */
   private static final long REVIVED_WITHIN_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final Map<Pop, Unacknowledged> pops = new HashMap<>();
@@ -72,19 +70,19 @@ final class PoppedMessages {
     return topic.startsWith(REVIVE_PREFIX);
   }
 
-  /** A note is a timer, unless it is due at once. Its delivery says nothing new. */
+  /** A note is a timer, unless it is due at once. The reviver sees it once it is delivered. */
   void meetForeign(MessageRecord record) {
     if (record.storedAtMillis() - prunedAt > REVIVED_WITHIN_MILLIS / 10) {
       prunedAt = record.storedAtMillis();
-      pops.values().removeIf(open -> open.visibleAt < prunedAt - REVIVED_WITHIN_MILLIS);
+      pops.values().removeIf(open -> open.revivableAt < prunedAt - REVIVED_WITHIN_MILLIS);
     }
-    boolean isFirstRecord =
-        record.topic().equals(TimerImport.TOPIC)
-            ? isReviveTopic(record.property(Property.REAL_TOPIC))
-            : isReviveTopic(record.topic()) && !record.properties().find(Property.DUE_AT);
+    boolean waits = record.topic().equals(TimerImport.TOPIC);
     try {
-      if (isFirstRecord) {
-        meet(WireJson.read(record.body(), Note.class));
+      if (isReviveTopic(waits ? record.property(Property.REAL_TOPIC) : record.topic())) {
+        meet(
+            WireJson.read(record.body(), Note.class),
+            waits || !record.properties().find(Property.DUE_AT),
+            waits ? Long.MAX_VALUE : record.storedAtMillis());
       }
     } catch (Refusal e) {
       LoggerFactory.getLogger(PoppedMessages.class)
@@ -95,11 +93,13 @@ final class PoppedMessages {
     }
   }
 
-  private void meet(Note note) {
+  private void meet(Note note, boolean isFirstRecord, long revivableAt) {
     var pop =
         new Pop(new Place(note.topic, note.group, note.queueId), note.startOffset, note.popTime);
     Unacknowledged open = pops.get(pop);
-    if (note.invisibleTime != null) {
+    if (note.invisibleTime != null && open != null) {
+      pops.put(pop, new Unacknowledged(open.offsets, revivableAt));
+    } else if (note.invisibleTime != null && isFirstRecord) {
       IntStream distances =
           note.distances.isEmpty()
               ? IntStream.range(0, requireNonNullElse(note.count, 0))
@@ -110,7 +110,7 @@ final class PoppedMessages {
               distances
                   .mapToObj(distance -> note.startOffset + distance)
                   .collect(Collectors.toSet()),
-              note.popTime + note.invisibleTime));
+              revivableAt));
     } else if (open != null) {
       (note.ackOffsetList.isEmpty()
               ? Stream.ofNullable(note.ackOffset)

@@ -1,7 +1,6 @@
 package io.basaltmq.broker.admin;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.GroupConfig;
@@ -86,13 +85,16 @@ public final class GroupRequests {
 
   /** RocketMQ's proxy asks for a group before its first use, and counts on that to create it. */
   private Command get(String name, AutoCreation creation) {
-    return Command.success().withJsonBody(requireOrCreate(name, creation)); }
+    return Command.success().withJsonBody(requireOrCreate(name, creation));
+  }
 
-@CanIgnoreReturnValue
-private GroupConfig requireOrCreate(String name, AutoCreation creation) {
-  if (groups.find(name) == null) { creation.group(name).join(); }
-  return groups.require(name);
-}
+  @CanIgnoreReturnValue
+  private GroupConfig requireOrCreate(String name, AutoCreation creation) {
+    if (groups.find(name) == null) {
+      creation.group(name).join();
+    }
+    return groups.require(name);
+  }
 
   private Command put(List<byte[]> settings) {
     if (settings.isEmpty()) {
@@ -138,7 +140,8 @@ private GroupConfig requireOrCreate(String name, AutoCreation creation) {
       throw new Refusal(ResponseCode.NO_PERMISSION, "a retry topic is always pulled");
     }
     topics.require(wanted.topic());
-    requireOrCreate(wanted.consumerGroup(), creation); groups.setMode(wanted);
+    requireOrCreate(wanted.consumerGroup(), creation);
+    groups.setMode(wanted);
     return Command.success();
   }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InFlight {
   private static final long NEVER = Long.MAX_VALUE;
+  private static final long LOOK_AHEAD_MILLIS = 1000;
 
   private final long id;
   private final PopRows rows;
@@ -51,6 +52,10 @@ final class InFlight {
 
   long count() {
     return young.size() + storedCount;
+  }
+
+  int youngCount() {
+    return young.size();
   }
 
   /** None is visible before this time. One need not be then. */
@@ -101,10 +106,12 @@ final class InFlight {
     List<Delivery> found = new ArrayList<>();
     if (storedCount > 0 && storedVisibleFrom <= now) {
       long from = storedVisibleFrom;
-      storedVisibleFrom = NEVER;
+      // No further, since the future is full of the tombstones of those that were acknowledged.
+      storedVisibleFrom = now + LOOK_AHEAD_MILLIS;
       rows.scanByTime(
           id,
           from,
+          storedVisibleFrom,
           stored -> {
             noteStored(stored);
             return stored.visibleAt() <= now && found.add(stored) && found.size() < countMax;

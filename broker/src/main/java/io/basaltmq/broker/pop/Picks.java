@@ -2,7 +2,6 @@ package io.basaltmq.broker.pop;
 
 import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.queue.QueueEntries;
-import io.basaltmq.store.rocksdb.metadata.Delivery;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,7 +15,7 @@ final class Picks {
   /**
    * A message that has used up its retries, and stays in flight until it has become a dead letter.
    */
-  record Spent(int queueId, Delivery delivery, long logOffset) {}
+  record Spent(PopQueue queue, long offset, long logOffset) {}
 
   final List<Pick> picks = new ArrayList<>();
   final List<Spent> spent = new ArrayList<>();

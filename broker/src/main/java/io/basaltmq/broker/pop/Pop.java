@@ -20,6 +20,11 @@ record Pop(
     String attemptId,
     boolean fromFirst,
     MessageFilter filter) {
+  /** Whether it only asks to be told when there is something to pop. */
+  boolean onlyAsks() {
+    return invisibleMillis == 0;
+  }
+
   /** The same, of a topic in which RocketMQ left retries. They have passed the filter once. */
   Pop ofRetries() {
     return new Pop(

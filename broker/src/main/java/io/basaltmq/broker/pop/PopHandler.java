@@ -3,6 +3,7 @@ package io.basaltmq.broker.pop;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.RateLimiter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.broker.filter.MessageFilter;
 import io.basaltmq.broker.metadata.GroupConfig;
@@ -51,6 +52,7 @@ public final class PopHandler implements FrameHandler {
   private final PopSources sources;
   private final Connection connection;
   private final Picks picks;
+  private final RateLimiter warnings = RateLimiter.create(0.1);
   private final PopReplies replies = new PopReplies();
   private final Set<Poll> held = new HashSet<>();
   private int heldBytes;
@@ -166,7 +168,7 @@ public final class PopHandler implements FrameHandler {
         if (!connection.hasRoomFor(pop.bytesMax())) {
           hold();
           connection.whenRoomFor(pop.bytesMax(), this::look);
-        } else if (caller.requestCode() == RequestCode.POP ? tryPop() : tryNotify()) {
+        } else if (pop.onlyAsks() ? tryNotify() : tryPop()) {
           release();
         } else {
           hold();
@@ -181,7 +183,14 @@ public final class PopHandler implements FrameHandler {
     }
 
     private boolean tryNotify() {
-      boolean ready = share.isReady(pop);
+      boolean ready =
+          share.isReady(pop)
+              || (!pop.ordered()
+                  && sources
+                      .retryTopics(share.group, share.topic.name())
+                      .anyMatch(
+                          retries ->
+                              sources.pops().of(retries, share.group).isReady(pop.ofRetries())));
       if (ready || timedOut) {
         connection.reply(caller, Command.success().withHeader(Map.of("hasMsg", ready)));
       }
@@ -228,17 +237,8 @@ public final class PopHandler implements FrameHandler {
                 .apply(pop.group(), spent.logOffset())
                 .whenComplete(
                     (done, failure) -> {
-                      if (failure == null) {
-                        sources
-                            .pops()
-                            .after(
-                                0,
-                                () ->
-                                    source.acknowledge(
-                                        spent.queueId(),
-                                        spent.delivery().offset(),
-                                        spent.delivery().popTime()));
-                      } else {
+                      sources.pops().after(0, () -> source.endGivingUp(spent, failure == null));
+                      if (failure != null && warnings.tryAcquire()) {
                         logger.warn(
                             "A message of {} cannot become a dead letter yet: {}",
                             source.group,

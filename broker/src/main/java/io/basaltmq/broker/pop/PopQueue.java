@@ -9,7 +9,9 @@ import io.basaltmq.store.rocksdb.metadata.Delivery;
 import io.basaltmq.store.rocksdb.metadata.PopCursor;
 import io.basaltmq.store.rocksdb.metadata.PopRows;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,7 +34,10 @@ final class PopQueue {
   /** How long a spent message waits for another try at becoming a dead letter. */
   private static final long DEAD_LETTER_MILLIS = 10_000;
 
-  final long id;
+  /** Bounds one write to RocksDB, which an event loop may have to make. */
+  private static final int YOUNG_MAX = 4096;
+
+  private final long id;
   final LiveQueue queue;
   private final PopCursor owner;
   private final PopRows rows;
@@ -42,6 +47,9 @@ final class PopQueue {
   private long committed;
   private long savedNext = -1;
   private String attemptId = "";
+
+  /** The offsets that are on their way to the dead letters. */
+  private final Set<Long> givingUp = new HashSet<>();
 
   PopQueue(long id, PopCursor cursor, LiveQueue queue, PopRows rows, AtomicLong youngOfAll) {
     this.id = id;
@@ -82,29 +90,45 @@ final class PopQueue {
    */
   long readyAt(boolean ordered) {
     if (ordered && inFlight.count() > 0) {
-      return inFlight.first(BATCH_MAX).stream().mapToLong(Delivery::visibleAt).max().orElseThrow();
+      return !givingUp.isEmpty()
+          ? Long.MAX_VALUE
+          : inFlight.first(BATCH_MAX).stream().mapToLong(Delivery::visibleAt).max().orElseThrow();
     }
-    return next < queue.maxOffset() ? 0 : inFlight.visibleFrom();
+    if (next < queue.maxOffset()) {
+      return 0;
+    }
+    return mayGiveUpMore() ? inFlight.visibleFrom() : Long.MAX_VALUE;
+  }
+
+  private boolean mayGiveUpMore() {
+    return givingUp.size() < BATCH_MAX;
   }
 
   void take(Pop pop, Picks picks) {
+    int before = picks.picks.size();
     if (pop.ordered() && inFlight.count() > 0) {
-      boolean repeated = !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
+      boolean repeated =
+          givingUp.isEmpty() && !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
       if (repeated || readyAt(true) <= picks.popTime) {
         deliverAgain(inFlight.first(picks.room(pop)), !repeated, pop, picks);
-        attemptId = pop.attemptId();
       }
-      return;
-    }
-    List<Delivery> visible = inFlight.visible(picks.popTime, picks.room(pop));
-    if (visible.isEmpty()) {
-      deliverNew(pop, picks);
-      attemptId = pop.attemptId();
     } else {
-      visible.sort(Comparator.comparingLong(Delivery::offset));
-      deliverAgain(visible, true, pop, picks);
+      List<Delivery> visible =
+          mayGiveUpMore() ? inFlight.visible(picks.popTime, picks.room(pop)) : List.of();
+      if (visible.isEmpty()) {
+        deliverNew(pop, picks);
+      } else {
+        deliverAgain(
+            visible.stream().sorted(Comparator.comparingLong(Delivery::offset)).toList(),
+            true,
+            pop,
+            picks);
+      }
+      picks.rest += pop.ordered() ? 0 : backlog();
     }
-    picks.rest += pop.ordered() ? 0 : backlog();
+    if (picks.picks.size() > before) {
+      attemptId = pop.attemptId();
+    }
   }
 
   private void deliverNew(Pop pop, Picks picks) {
@@ -166,7 +190,9 @@ final class PopQueue {
                 now + DEAD_LETTER_MILLIS,
                 before.attempts());
         inFlight.replace(before, spent);
-        picks.spent.add(new Picks.Spent(queue.id(), spent, record.logOffset()));
+        if (givingUp.add(before.offset())) {
+          picks.spent.add(new Picks.Spent(this, before.offset(), record.logOffset()));
+        }
         if (pop.ordered()) {
           return;
         }
@@ -185,6 +211,15 @@ final class PopQueue {
       } else {
         return;
       }
+    }
+  }
+
+  /** If it has not become a dead letter, that is tried again when it is next visible. */
+  void endGivingUp(long offset, boolean isDeadLetter) {
+    givingUp.remove(offset);
+    Delivery delivery = isDeadLetter ? inFlight.find(offset) : null;
+    if (delivery != null) {
+      inFlight.remove(delivery);
     }
   }
 
@@ -239,9 +274,11 @@ final class PopQueue {
     return changed;
   }
 
-  /** Frees its memory now, and leaves the consumer offset to the next save. */
-  void spill() {
-    store(next, next, committed);
+  /** Frees its memory if it must, and leaves the consumer offset to the next save. */
+  void spillIfFull(boolean allAreFull) {
+    if (inFlight.youngCount() > (allAreFull ? 0 : YOUNG_MAX)) {
+      store(next, next, committed);
+    }
   }
 
   private void store(long boundary, long durableNext, long lowest) {
@@ -249,7 +286,13 @@ final class PopQueue {
     batch.put(
         id,
         new PopCursor(
-            owner.topic(), owner.topicBornAt(), owner.group(), queue.id(), durableNext, lowest));
+            owner.topic(),
+            owner.topicBornAt(),
+            owner.group(),
+            queue.id(),
+            durableNext,
+            lowest,
+            committed));
     inFlight.storeBelow(boundary, batch);
     savedNext = durableNext;
     committed = lowest;

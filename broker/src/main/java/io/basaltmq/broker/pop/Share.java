@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.store.file.log.DamagedLogException;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.rocksdb.metadata.Delivery;
@@ -44,6 +46,7 @@ final class Share {
   private final AtomicBoolean stirring = new AtomicBoolean();
   private long alarmAt = NEVER;
   private int turn;
+  private boolean closed;
 
   Share(Topic topic, String group, Progress progress, Pops pops) {
     this.topic = topic;
@@ -57,11 +60,13 @@ final class Share {
    */
   synchronized boolean restore(long id, PopCursor cursor) {
     LiveQueue live = topic.queues().queue(cursor.queueId());
+    long committed = progress.committed(live.id()).orElse(-1);
     if (queues.containsKey(live.id())
         || cursor.next() > live.maxOffset()
-        || progress.committed(live.id()).orElse(-1) != cursor.committed()) {
+        || (committed != cursor.committed() && committed != cursor.committedBefore())) {
       return false;
     }
+    progress.commit(live.id(), cursor.committed());
     PopQueue queue = pops.newQueue(id, cursor, live);
     queue.load();
     queues.put(live.id(), queue);
@@ -74,10 +79,11 @@ final class Share {
    * anything.
    */
   synchronized void take(Pop pop, Picks picks) {
+    checkIsOpen();
     DamagedLogException damage = null;
     turn = (turn + 1) & Integer.MAX_VALUE;
     for (int i = 0, count = queueCount(pop); i < count; i++) {
-      PopQueue queue = queueOf(pop, (turn % count + i) % count);
+      PopQueue queue = queueOf(pop, queueId(pop, (turn % count + i) % count));
       try {
         if (picks.room(pop) > 0) {
           queue.take(pop, picks);
@@ -87,9 +93,7 @@ final class Share {
       } catch (DamagedLogException e) {
         damage = e;
       }
-      if (pops.isMemoryFull() && queue.inFlightCount() > 0) {
-        queue.spill();
-      }
+      queue.spillIfFull(pops.isMemoryFull());
     }
     if (damage != null && picks.picks.isEmpty() && picks.spent.isEmpty()) {
       throw damage;
@@ -98,7 +102,13 @@ final class Share {
 
   /** Whether such a pop would probably find something now. */
   synchronized boolean isReady(Pop pop) {
+    checkIsOpen();
     return readyAt(pop) <= pops.now();
+  }
+
+  synchronized void endGivingUp(Picks.Spent spent, boolean isDeadLetter) {
+    spent.queue().endGivingUp(spent.offset(), isDeadLetter);
+    stir();
   }
 
   /** Where the group would go on in this queue, which changes nothing. */
@@ -132,6 +142,7 @@ final class Share {
   }
 
   synchronized void add(Waiter waiter) {
+    checkIsOpen();
     waiters.add(waiter);
     stir();
   }
@@ -183,16 +194,33 @@ final class Share {
   private long readyAt(Pop pop) {
     long soonest = NEVER;
     for (int i = 0, count = queueCount(pop); i < count; i++) {
-      soonest = Math.min(soonest, queueOf(pop, i).readyAt(pop.ordered()));
+      soonest = Math.min(soonest, readyAt(pop, topic.queues().queue(queueId(pop, i))));
     }
     return soonest;
   }
 
+  private long readyAt(Pop pop, LiveQueue live) {
+    if (pop.onlyAsks() && progress.committed(live.id()).isEmpty()) {
+      // Only a pop says where the group begins.
+      return live.maxOffset() > live.minOffset() ? 0 : NEVER;
+    }
+    return queueOf(pop, live.id()).readyAt(pop.ordered());
+  }
+
+  private void checkIsOpen() {
+    if (closed) {
+      throw new Refusal(
+          ResponseCode.SYSTEM_ERROR,
+          "the group %s or the topic %s has been deleted",
+          group,
+          topic.name());
+    }
+  }
+
   private long readyAtOrAwait(Pop pop) {
     for (int i = 0, count = queueCount(pop); i < count; i++) {
-      PopQueue queue = queueOf(pop, i);
       // First, so that no message can arrive unseen in between.
-      queue.queue.awaitOnce(onArrival);
+      topic.queues().queue(queueId(pop, i)).awaitOnce(onArrival);
     }
     return readyAt(pop);
   }
@@ -225,8 +253,11 @@ final class Share {
     return pop.queueId() < 0 ? topic.config().readQueueNums() : 1;
   }
 
-  private PopQueue queueOf(Pop pop, int index) {
-    int id = pop.queueId() < 0 ? index : pop.queueId();
+  private static int queueId(Pop pop, int index) {
+    return pop.queueId() < 0 ? index : pop.queueId();
+  }
+
+  private PopQueue queueOf(Pop pop, int id) {
     PopQueue queue = current(id);
     if (queue == null) {
       LiveQueue live = topic.queues().queue(id);
@@ -239,7 +270,7 @@ final class Share {
       queue =
           pops.newQueue(
               pops.nextId(),
-              new PopCursor(topic.name(), topic.bornAt(), group, id, start, start),
+              new PopCursor(topic.name(), topic.bornAt(), group, id, start, start, start),
               live);
       queues.put(id, queue);
       pops.noteNewQueue();
@@ -281,6 +312,7 @@ final class Share {
 
   /** For a topic or a group that has been deleted. */
   synchronized void close() {
+    closed = true;
     List.copyOf(queues.values()).forEach(this::drop);
     waiters.forEach(Waiter::wake);
     waiters.clear();
@@ -289,7 +321,7 @@ final class Share {
   private void drop(PopQueue queue) {
     queue.drop();
     queues.remove(queue.queue.id());
-    queue.queue.cancel(onArrival);
+
     progress.notePops(queue.queue.id(), -1, 0);
   }
 

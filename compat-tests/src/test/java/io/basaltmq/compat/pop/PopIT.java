@@ -15,6 +15,7 @@ import io.basaltmq.compat.support.Names;
 import io.basaltmq.compat.support.Popper;
 import io.basaltmq.compat.support.Popper.Popped;
 import io.basaltmq.compat.support.Request;
+import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Wire;
 import java.util.ArrayList;
@@ -114,13 +115,16 @@ class PopIT {
 
   @Test
   void longPollsAreEachWokenByAMessageThatMatches() {
-    Request poll = popper.request(LONG_MILLIS)
+    Request poll =
+        popper
+            .request(LONG_MILLIS)
             .with("maxMsgNums", 1)
             .with("exp", "wanted")
             .with("expType", "TAG");
     assertThat(popper.pop(poll)).isEmpty();
     Wire wire = rig.connect();
-    List<Integer> polls = IntStream.range(0, 3).mapToObj(i -> wire.send(poll.with("pollTime", 20_000))).toList();
+    List<Integer> polls =
+        IntStream.range(0, 3).mapToObj(i -> wire.send(poll.with("pollTime", 20_000))).toList();
     eventually(
         () ->
             assertThat(broker.call(poll.code(RequestCode.POLLING_INFO)).ok().number("pollingNum"))
@@ -161,7 +165,8 @@ class PopIT {
     assertThat(bodies(again)).containsExactly("m-1");
 
     Wire waiting = rig.connect();
-    int poll = waiting.send(ordered.with("pollTime", 20_000).with("attemptId", "d").with("maxMsgNums", 2));
+    int poll =
+        waiting.send(ordered.with("pollTime", 20_000).with("attemptId", "d").with("maxMsgNums", 2));
     popper.ack(again.get(0));
     assertThat(bodies(popper.read(waiting.replyTo(poll)))).containsExactly("m-2", "m-3");
   }
@@ -249,12 +254,44 @@ class PopIT {
   }
 
   @Test
+  @Differs("Stock's broker makes no dead letters.")
+  void aBurstOfSpentMessagesBecomesOneDeadLetterEach() {
+    broker
+        .call(
+            Request.of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP)
+                .body("{\"groupName\":\"%s\",\"retryMaxTimes\":0}".formatted(popper.group())))
+        .ok();
+    broker.call(Requests.sendBatch(queue, numbered("m", 500))).ok();
+    popper.await(500, popper.request(1500));
+
+    rig.connect().send(popper.request(LONG_MILLIS).with("pollTime", 25_000));
+
+    eventually(() -> assertThat(broker.committed(popper.group(), queue)).hasValue(500));
+    assertThat(Messages.bodies(broker.read(Rig.queue("%DLQ%" + popper.group(), 0))))
+        .containsExactlyInAnyOrderElementsOf(numbered("m", 500));
+  }
+
+  @Test
+  void aNotificationDoesNotSayWhereAGroupBegins() {
+    broker.send(queue, "m");
+
+    assertThat(broker.call(popper.request(0).code(RequestCode.NOTIFICATION)).ok().field("hasMsg"))
+        .isEqualTo("true");
+
+    broker
+        .call(Requests.committed(popper.group(), queue).with("setZeroIfNotFound", false))
+        .expect(ResponseCode.QUERY_NOT_FOUND);
+  }
+
+  @Test
   void impossibleRequestsAreRefused() {
-    broker.call(popper.request(1000).with("topic", "NoSuchTopic")).expect(ResponseCode.TOPIC_NOT_EXIST);
-broker.call(popper.request(1000).with("queueId", 1)).expect(ResponseCode.INVALID_PARAMETER);
-broker.call(popper.request(1000).with("maxMsgNums", 33)).expect(ResponseCode.INVALID_PARAMETER);
-broker.send(queue, "m");
-Request ack = popper.about(RequestCode.ACK_MESSAGE, popper.pop(LONG_MILLIS).get(0));
+    broker
+        .call(popper.request(1000).with("topic", "NoSuchTopic"))
+        .expect(ResponseCode.TOPIC_NOT_EXIST);
+    broker.call(popper.request(1000).with("queueId", 1)).expect(ResponseCode.INVALID_PARAMETER);
+    broker.call(popper.request(1000).with("maxMsgNums", 33)).expect(ResponseCode.INVALID_PARAMETER);
+    broker.send(queue, "m");
+    Request ack = popper.about(RequestCode.ACK_MESSAGE, popper.pop(LONG_MILLIS).get(0));
     broker.call(ack.with("offset", 9)).expect(ResponseCode.NO_MESSAGE);
     assertThat(broker.call(ack.with("offset", 0).with("extraInfo", "junk")).code()).isNotZero();
   }

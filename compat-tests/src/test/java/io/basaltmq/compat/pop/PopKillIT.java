@@ -93,7 +93,11 @@ class PopKillIT {
     int leftByTheKills = sent.size() - acknowledged.size();
     eventually(
         () -> {
-          for (List<Popped> popped = last.pop(LONG_MILLIS); !popped.isEmpty(); popped = last.pop(LONG_MILLIS)) { popped.forEach(each -> ack(last, each)); }
+          for (List<Popped> popped = last.pop(LONG_MILLIS);
+              !popped.isEmpty();
+              popped = last.pop(LONG_MILLIS)) {
+            popped.forEach(each -> ack(last, each));
+          }
           assertThat(Sets.difference(sent, acknowledged)).isEmpty();
         });
     System.out.printf(

@@ -155,9 +155,7 @@ class TakeoverIT {
   @ValueSource(booleans = {false, true})
   void whatWasPoppedAndNotAcknowledgedReturns(boolean inRocksDb) {
     Server server =
-        rig.start(
-            Hurried.of(Specs.broker(Product.STOCK))
-                .with("popConsumerKVServiceEnable", inRocksDb)
+        rig.start(Specs.broker(Product.STOCK).with("popConsumerKVServiceEnable", inRocksDb)
                 .with("popConsumerKVServiceInit", inRocksDb));
     BrokerApi stock = rig.broker(server);
     MessageQueue queue = stock.createQueue();
@@ -171,7 +169,7 @@ class TakeoverIT {
         .ok();
     stock.sendAll(queue, List.of("retried", "acknowledged", "in flight"));
     List<Popper.Popped> popped = popper.pop(Popper.LONG_MILLIS);
-    popper.hide(popped.get(0), 1000);
+    popper.hide(popped.get(0), 3000);
     popper.ack(popped.get(1));
     stock.awaitEnd(Rig.queue("%RETRY%" + popper.group() + "_" + popper.topic(), 0), 1);
     stock.send(queue, "new");

@@ -6,11 +6,17 @@ import io.basaltmq.store.rocksdb.db.Codec;
  * How far a group has popped a queue. Each offset below {@code next} is acknowledged, or is stored
  * as a {@link Delivery}.
  *
- * @param committed the group's consumer offset when this was written. If it is another now, someone
- *     has moved the group.
+ * @param committed the group's consumer offset when this was written, and {@code committedBefore}
+ *     what a crash may have left instead. If it is neither now, someone has moved the group.
  */
 public record PopCursor(
-    String topic, long topicBornAt, String group, int queueId, long next, long committed) {
+    String topic,
+    long topicBornAt,
+    String group,
+    int queueId,
+    long next,
+    long committed,
+    long committedBefore) {
   static final Codec<PopCursor> CODEC =
       new Codec<>(
           (cursor, out) -> {
@@ -20,6 +26,7 @@ public record PopCursor(
             out.putInt(cursor.queueId);
             out.putLong(cursor.next);
             out.putLong(cursor.committed);
+            out.putLong(cursor.committedBefore);
           },
           in ->
               new PopCursor(
@@ -27,6 +34,7 @@ public record PopCursor(
                   in.getLong(),
                   Codec.SHORT_TEXT.read(in),
                   in.getInt(),
+                  in.getLong(),
                   in.getLong(),
                   in.getLong()));
 }

@@ -89,16 +89,16 @@ public final class PopRows {
   }
 
   /**
-   * Visits those that are visible from this time on, soonest first, until the visitor returns
-   * false.
+   * Visits those that are visible from one time up to, and without, another, soonest first, until
+   * the visitor returns false.
    */
-  public void scanByTime(long id, long from, Predicate<Delivery> visitor) {
+  public void scanByTime(long id, long from, long to, Predicate<Delivery> visitor) {
     unchecked(
         () ->
             database.scan(
                 BY_TIME,
                 new ByTime(id, from, 0),
-                new ByTime(id + 1, 0, 0),
+                new ByTime(id, to, 0),
                 (key, row) -> visitor.test(row)));
   }
 
