@@ -12,6 +12,8 @@ import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.tls.ClientTls;
+import io.basaltmq.remoting.transport.Entrance;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
@@ -78,10 +80,12 @@ public final class Broker implements AutoCloseable {
       CloseStack opened)
       throws IOException {
     HeaderCodec codec = HeaderCodec.configured();
+    Entrance entrance = Entrance.configured(config);
+    ClientTls tls = ClientTls.from(System.getProperties(), config.get(BrokerKeys.USE_TLS));
     Core core = Core.start(config, clock, progress, onFatal, opened);
     Shared shared = Shared.start(config, core, clock, opened);
     Function<HostAndPort, RemotingClient> clients =
-        server -> new RemotingClient(shared.loops(), codec, server);
+        server -> new RemotingClient(shared.loops(), codec, server, tls);
     var registrar =
         new Registrar(
             config.get(BrokerKeys.NAME_SERVERS),
@@ -109,7 +113,7 @@ public final class Broker implements AutoCloseable {
 
     var server =
         new RemotingServer(
-            shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT));
+            shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), entrance);
     if (MetricKeys.areOn(config)) {
       Metering.wire(config, core, shared, replication, routes, server, opened);
     }

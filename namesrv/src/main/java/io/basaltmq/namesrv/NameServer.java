@@ -8,6 +8,7 @@ import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.admin.ConfigRequests;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.transport.Entrance;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
@@ -78,7 +79,13 @@ public final class NameServer implements AutoCloseable {
 
       int port =
           opened
-              .push(new RemotingServer(loops, codec, routes, config.get(NameServerKeys.IDLE_LIMIT)))
+              .push(
+                  new RemotingServer(
+                      loops,
+                      codec,
+                      routes,
+                      config.get(NameServerKeys.IDLE_LIMIT),
+                      Entrance.configured(config)))
               .listen(
                   config.get(NameServerKeys.BIND_ADDRESS), config.get(NameServerKeys.LISTEN_PORT))
               .getPort();

@@ -11,6 +11,7 @@ import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.Unserved;
 import io.basaltmq.common.config.ValueType;
+import io.basaltmq.remoting.transport.Entrance;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -134,7 +135,7 @@ public final class NameServerKeys {
       serverNettyWorkerGroupEnable serverOnewaySemaphoreValue serverPooledByteBufAllocatorEnable
       serverSelectorThreads serverSocketBacklog serverSocketRcvBufSize serverSocketSndBufSize
       serverWorkerThreads shutdownWaitTimeSeconds socksProxyConfig unRegisterBrokerQueueCapacity
-      useEpollNativeSelector writeBufferHighWaterMark writeBufferLowWaterMark
+      useEpollNativeSelector useTLS writeBufferHighWaterMark writeBufferLowWaterMark
       """;
 
   public static final Schema SCHEMA =
@@ -153,13 +154,13 @@ public final class NameServerKeys {
               WAIT_FOR_BROKERS,
               WAIT_FOR_BROKERS_TIME,
               IDLE_LIMIT,
+              Entrance.PROXY_PROTOCOL,
               RemoteAccess.FORBIDDEN),
           List.of(
               Unserved.whenOn("enableControllerInNamesrv", "a failover controller"),
               Unserved.whenOn("clusterTest", "routes borrowed from another environment"),
               Unserved.whenOn(
-                  "notifyMinBrokerIdChanged", "notices to slaves when their master changes"),
-              Unserved.whenOn("useTLS", "TLS")),
+                  "notifyMinBrokerIdChanged", "notices to slaves when their master changes")),
           Splitter.onPattern("\\s").omitEmptyStrings().splitToList(IGNORED),
           new RemoteAccess(
               Set.of("configStorePath", "rocketmqHome", "socksProxyConfig"),

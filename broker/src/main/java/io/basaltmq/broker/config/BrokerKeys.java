@@ -18,6 +18,8 @@ import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.remoting.admin.RequestMode;
+import io.basaltmq.remoting.tls.ClientTls;
+import io.basaltmq.remoting.transport.Entrance;
 import io.basaltmq.store.file.queue.TopicQueues;
 import java.time.Duration;
 import java.util.List;
@@ -125,6 +127,19 @@ public final class BrokerKeys {
               duration(SECONDS, 0),
               "120",
               "A connection that sends nothing for this long is closed. 0 means never."));
+  public static final Key<Boolean> USE_TLS =
+      KEYS.local(
+          Key.derived(
+              "useTLS",
+              BOOLEAN,
+              "the system property `tls.enable`",
+              config -> ClientTls.isEnabled(System.getProperties()),
+              "Whether this broker's calls to name servers and to its master use [TLS](tls.md)."));
+
+  static {
+    KEYS.local(Entrance.PROXY_PROTOCOL);
+  }
+
   public static final Key<Duration> HEARTBEAT_LIMIT =
       KEYS.dynamic(
           Key.of(

@@ -26,7 +26,6 @@ final class OtherStockKeys {
           whenOn("aclEnable", "access control"),
           whenOn("authenticationEnabled", "access control"),
           whenOn("authorizationEnabled", "access control"),
-          whenOn("useTLS", "TLS"),
           whenOn("enableLmq", "light message queues"),
           whenOn("enableMultiDispatch", "light message queues"),
           whenOn("coldDataFlowControlEnable", "cold-read limits"),

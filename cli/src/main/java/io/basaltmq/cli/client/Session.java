@@ -11,6 +11,7 @@ import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.route.BrokerIdentity;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicRoute;
+import io.basaltmq.remoting.tls.ClientTls;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.RemotingClient;
 import java.io.IOException;
@@ -48,6 +49,8 @@ public final class Session implements AutoCloseable {
   }
 
   private final HeaderCodec codec = HeaderCodec.configured();
+  private final ClientTls tls =
+      ClientTls.from(System.getProperties(), ClientTls.isEnabled(System.getProperties()));
   private final EventLoops loops = new EventLoops("client", 1);
   private final Map<HostAndPort, RemotingClient> clients = new HashMap<>();
   private final List<HostAndPort> nameServers;
@@ -143,7 +146,7 @@ public final class Session implements AutoCloseable {
 
   private Command call(HostAndPort server, Command request) throws IOException {
     return clients
-        .computeIfAbsent(server, address -> new RemotingClient(loops, codec, address))
+        .computeIfAbsent(server, address -> new RemotingClient(loops, codec, address, tls))
         .call(request, TIMEOUT);
   }
 

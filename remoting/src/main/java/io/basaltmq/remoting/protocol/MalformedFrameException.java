@@ -4,7 +4,7 @@ package io.basaltmq.remoting.protocol;
 public final class MalformedFrameException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  MalformedFrameException(String message) {
+  public MalformedFrameException(String message) {
     super(message, null, false, false);
   }
 }

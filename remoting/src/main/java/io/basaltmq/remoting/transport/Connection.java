@@ -48,7 +48,7 @@ public final class Connection implements Executor {
 
   private final AtomicLong offeredBytes = new AtomicLong();
   private final Channel channel;
-  private final InetSocketAddress peer;
+  private final StallWatch watch;
   private final FrameWriter frames;
   private final Budgets budgets;
   private final ReplyListener replies;
@@ -56,6 +56,7 @@ public final class Connection implements Executor {
   private final Intake intake;
   private final Map<Integer, CompletableFuture<Command>> calls = new HashMap<>();
   private final Set<Command> owedNotices = new HashSet<>();
+  private volatile InetSocketAddress peer;
   private int nextOpaque;
 
   /** Call it on the channel's event loop. */
@@ -66,14 +67,23 @@ public final class Connection implements Executor {
     this.frames = WRITERS.get().computeIfAbsent(codec, FrameWriter::new);
     this.budgets = budgets;
     this.replies = routes.replies();
-    var watch = new StallWatch(this, this::holding);
+    this.watch = new StallWatch(this, this::holding);
     this.outflow = new Outflow(channel, budgets.replies(), this, watch, this::resume);
     this.intake = new Intake(channel, this, routes, outflow, watch);
     channel.pipeline().addLast(intake);
   }
 
+  /** The other end, or the client that a load balancer there has named before the first frame. */
   public InetSocketAddress peer() {
     return peer;
+  }
+
+  void standFor(InetSocketAddress client) {
+    peer = client;
+  }
+
+  void noteProgress() {
+    watch.progressed();
   }
 
   public boolean isOpen() {

@@ -5,17 +5,22 @@ import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.tls.ClientTls;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one server, over a connection that is opened when needed. Its calls block. */
@@ -23,9 +28,15 @@ public final class RemotingClient implements AutoCloseable {
   private final EventLoops loops;
   private final HeaderCodec codec;
   private final HostAndPort server;
+  private final ClientTls tls;
   private @Nullable Connection connection;
 
   public RemotingClient(EventLoops loops, HeaderCodec codec, HostAndPort server) {
+    this(loops, codec, server, ClientTls.OFF);
+  }
+
+  public RemotingClient(EventLoops loops, HeaderCodec codec, HostAndPort server, ClientTls tls) {
+    this.tls = tls;
     this.loops = loops;
     this.codec = codec;
     this.server = server;
@@ -82,7 +93,31 @@ public final class RemotingClient implements AutoCloseable {
               + Throwables.getRootCause(connected.cause()).getMessage(),
           connected.cause());
     }
+    Optional<SslContext> context = tls.context();
+    if (context.isPresent()) {
+      shakeHands(context.get(), connected.channel(), opened.join(), timeout);
+    }
     return opened.join();
+  }
+
+  private void shakeHands(SslContext context, Channel channel, Connection opened, Duration timeout)
+      throws IOException {
+    SSLEngine engine = context.newEngine(channel.alloc(), server.getHost(), server.getPort());
+    var handshake = TlsLayer.connect(channel, engine, opened);
+    try {
+      handshake.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      opened.close();
+      Throwable cause = Throwables.getRootCause(e);
+      throw new IOException(
+          "no TLS with %s: %s"
+              .formatted(
+                  server,
+                  cause instanceof TimeoutException
+                      ? "it did not answer in time"
+                      : TlsLayer.describe(cause)),
+          e);
+    }
   }
 
   @Override

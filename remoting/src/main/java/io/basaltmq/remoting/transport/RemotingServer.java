@@ -33,12 +33,18 @@ public final class RemotingServer implements AutoCloseable {
   private final Map<Channel, Connection> connections = new ConcurrentHashMap<>();
 
   /** A connection from which nothing is read for {@code idleLimit} is closed. Zero means never. */
-  public RemotingServer(EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit) {
-    this(loops, codec, routes, idleLimit, Budgets.OF_SERVERS);
+  public RemotingServer(
+      EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit, Entrance entrance) {
+    this(loops, codec, routes, idleLimit, entrance, Budgets.OF_SERVERS);
   }
 
   RemotingServer(
-      EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit, Budgets budgets) {
+      EventLoops loops,
+      HeaderCodec codec,
+      Routes routes,
+      Duration idleLimit,
+      Entrance entrance,
+      Budgets budgets) {
     this.budgets = budgets;
     bootstrap =
         loops
@@ -57,6 +63,7 @@ public final class RemotingServer implements AutoCloseable {
                                 idleLimit.toMillis(), 0, 0, TimeUnit.MILLISECONDS));
                     var connection =
                         new Connection(channel, channel.remoteAddress(), codec, routes, budgets);
+                    channel.pipeline().addFirst(new Opening(entrance, connection));
                     connections.put(channel, connection);
                     connection.onClose(() -> connections.remove(channel));
                   }

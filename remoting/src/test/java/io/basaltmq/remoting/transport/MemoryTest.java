@@ -11,6 +11,7 @@ import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.tls.ClientTls;
 import io.netty.buffer.Unpooled;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -63,9 +64,23 @@ class MemoryTest {
     routes.reserveReply(LARGE, RESERVED_DOWNLOAD);
     port =
         opened
-            .push(new RemotingServer(loops, HeaderCodec.JSON, routes, Duration.ZERO, budgets))
+            .push(
+                new RemotingServer(
+                    loops, HeaderCodec.JSON, routes, Duration.ZERO, entrance(), budgets))
             .listen("127.0.0.1", 0)
             .getPort();
+  }
+
+  Entrance entrance() {
+    return Entrance.PLAIN;
+  }
+
+  ClientTls clientTls() {
+    return ClientTls.OFF;
+  }
+
+  Socket wrap(Socket connected) throws IOException {
+    return connected;
   }
 
   @AfterEach
@@ -153,6 +168,20 @@ class MemoryTest {
   }
 
   @Test
+  void aSlowReaderOfALargeReplyHasNotStalled() throws Exception {
+    try (Socket slow = knownPeer()) {
+      slow.getOutputStream().write(frame(DOWNLOAD, 0));
+      var in = new DataInputStream(slow.getInputStream());
+      byte[] piece = new byte[64 << 10];
+      for (int left = in.readInt(); left > 0; left -= piece.length) {
+        in.readFully(piece, 0, Math.min(left, piece.length));
+        Thread.sleep(15);
+      }
+      assertThat(firstPeer.join().isOpen()).isTrue();
+    }
+  }
+
+  @Test
   void aSmallerWaiterGoesFirst() {
     var budget = new Budget(1);
     List<String> granted = new ArrayList<>();
@@ -167,10 +196,11 @@ class MemoryTest {
 
   /** The other end of {@link #firstPeer}. */
   private Socket knownPeer() throws IOException {
-    var socket = new Socket();
-    socket.setReceiveBufferSize(64 << 10);
-    socket.setSoTimeout(20_000);
-    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+    var plain = new Socket();
+    plain.setReceiveBufferSize(64 << 10);
+    plain.setSoTimeout(20_000);
+    plain.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+    Socket socket = wrap(plain);
     socket.getOutputStream().write(frame(PING, 0));
     assertThat(read(socket).code()).isZero();
     return socket;
@@ -178,7 +208,8 @@ class MemoryTest {
 
   private RemotingClient client() {
     return opened.push(
-        new RemotingClient(loops, HeaderCodec.JSON, HostAndPort.fromParts("127.0.0.1", port)));
+        new RemotingClient(
+            loops, HeaderCodec.JSON, HostAndPort.fromParts("127.0.0.1", port), clientTls()));
   }
 
   private Command call(Command request) throws IOException {

@@ -42,7 +42,7 @@ class RemotingServerTest {
 
   private InetSocketAddress listen(Duration idleLimit) {
     return opened
-        .push(new RemotingServer(loops, HeaderCodec.JSON, routes, idleLimit))
+        .push(new RemotingServer(loops, HeaderCodec.JSON, routes, idleLimit, Entrance.PLAIN))
         .listen("127.0.0.1", 0);
   }
 
@@ -168,7 +168,9 @@ class RemotingServerTest {
   @Test
   void aTakenPortIsOneClearLine() {
     int port = listen(Duration.ZERO).getPort();
-    var second = opened.push(new RemotingServer(loops, HeaderCodec.JSON, routes, Duration.ZERO));
+    var second =
+        opened.push(
+            new RemotingServer(loops, HeaderCodec.JSON, routes, Duration.ZERO, Entrance.PLAIN));
     assertThatThrownBy(() -> second.listen("127.0.0.1", port))
         .isInstanceOf(StartupException.class)
         .hasMessageContaining("127.0.0.1:" + port)

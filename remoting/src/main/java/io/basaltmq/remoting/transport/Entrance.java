@@ -1,0 +1,23 @@
+package io.basaltmq.remoting.transport;
+
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.Key;
+import io.basaltmq.common.config.ValueType;
+import io.basaltmq.remoting.tls.ServerTls;
+
+/** What a server takes before a connection's first frame: a load balancer's prefix, then TLS. */
+public record Entrance(ServerTls tls, boolean takesProxyPrefix) {
+  public static final Key<Boolean> PROXY_PROTOCOL =
+      Key.of(
+          "basaltProxyProtocol",
+          ValueType.BOOLEAN,
+          "false",
+          "Whether a connection may begin with a PROXY-protocol prefix, whose address is then believed. See [tls.md](tls.md#behind-a-load-balancer).");
+
+  static final Entrance PLAIN = new Entrance(ServerTls.DISABLED, false);
+
+  /** From the config and the system properties. Throws if the TLS settings cannot be used. */
+  public static Entrance configured(Config config) {
+    return new Entrance(ServerTls.from(System.getProperties()), config.get(PROXY_PROTOCOL));
+  }
+}
