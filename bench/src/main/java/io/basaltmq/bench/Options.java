@@ -27,6 +27,7 @@ final class Options {
   enum WorkloadName {
     SEND,
     DRAIN,
+    POP,
     REPLICATED_SEND,
     TIMER_BURST,
     TIMER_LATENESS,
@@ -72,6 +73,15 @@ final class Options {
       paramLabel = "MESSAGES",
       description = "How much is drained (default: ${DEFAULT-VALUE})")
   int backlog = 1_000_000;
+
+  @Option(
+      names = "--pop-backlog",
+      paramLabel = "MESSAGES",
+      description = "How much is popped (default: ${DEFAULT-VALUE})")
+  int popBacklog = 300_000;
+
+  @Option(names = "--batch-acks", description = "Acknowledge a pop's messages together")
+  boolean batchAcks;
 
   @Option(
       names = "--max-warmup",
@@ -166,6 +176,7 @@ final class Options {
     return switch (name) {
       case SEND -> send();
       case DRAIN -> drain();
+      case POP -> pop();
       case REPLICATED_SEND -> replicatedSend();
       case TIMER_BURST -> pending.burst(disk());
       case TIMER_LATENESS -> pending.lateness(duration());
@@ -198,6 +209,15 @@ final class Options {
           "--backlog " + backlog + " does not fit in --disk " + diskGibibytes + ".");
     }
     return drain;
+  }
+
+  private Workload pop() {
+    if (within("--pop-backlog", popBacklog, 1, Integer.MAX_VALUE)
+        > disk().messages() - PopWorkload.WARMUP_ROUND) {
+      throw new IllegalArgumentException(
+          "--pop-backlog " + popBacklog + " does not fit in --disk " + diskGibibytes + ".");
+    }
+    return new PopWorkload(popBacklog, connections, batchAcks, pending.engines);
   }
 
   private Contender contender(Product product) {

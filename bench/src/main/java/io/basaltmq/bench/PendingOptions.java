@@ -14,7 +14,7 @@ final class PendingOptions {
       names = "--stock-engines",
       split = ",",
       paramLabel = "NAME",
-      description = "For timers and transactions: file, rocksdb (default: both)")
+      description = "For timers, transactions and pop: file, rocksdb (default: both)")
   List<StockEngine> engines = List.of(StockEngine.values());
 
   @Option(

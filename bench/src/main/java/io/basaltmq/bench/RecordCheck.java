@@ -20,6 +20,7 @@ final class RecordCheck {
   private static final int BODY_CRC_AT = 8;
   private static final int QUEUE_AT = 12;
   private static final int OFFSET_AT = 20;
+  private static final int RETRIES_AT = 72;
   private static final int BODY_LENGTH_AT = 84;
   private static final int BODY_AT = BODY_LENGTH_AT + Integer.BYTES;
   private static final int TOPIC_LENGTH_AT = BODY_AT + Messages.BODY_BYTES;
@@ -57,6 +58,38 @@ final class RecordCheck {
       }
     }
     return (int) (offset - firstOffset);
+  }
+
+  interface Delivery {
+    void of(int queue, long offset);
+  }
+
+  /**
+   * Checks a pop's records, which may be of any queues, and reports each first delivery. Returns
+   * the number of the others, which came through a retry queue.
+   */
+  int checkPopped(ByteBuffer records, Delivery delivery) {
+    int retries = 0;
+    for (int at = records.position(); at < records.limit(); at += records.getInt(at)) {
+      int left = records.limit() - at;
+      if (left < PROPERTIES_AT || records.getInt(at) < PROPERTIES_AT || records.getInt(at) > left) {
+        throw new BenchFailure("A pop brought what is not a whole record.");
+      }
+      int queue = records.getInt(at + QUEUE_AT);
+      long offset = records.getLong(at + OFFSET_AT);
+      if (records.getInt(at + RETRIES_AT) > 0) {
+        retries++;
+      } else if (queue < 0
+          || queue >= ledger.queues()
+          || offset < 0
+          || ledger.sequenceAt(queue, offset) == Ledger.UNACKNOWLEDGED) {
+        throw wrong(queue, offset, "was popped, but no send was acknowledged there");
+      } else {
+        check(records.slice(at, records.getInt(at)), queue, offset, Depth.IDENTITY);
+        delivery.of(queue, offset);
+      }
+    }
+    return retries;
   }
 
   private static void checkPlace(ByteBuffer records, int at, int queue, long offset) {

@@ -27,7 +27,11 @@ final class Reply {
     OFFSET("offset"),
     MESSAGE_ID("msgId"),
     LOG_OFFSET("commitLogOffset"),
-    HALF_OFFSET("tranStateTableOffset");
+    HALF_OFFSET("tranStateTableOffset"),
+    POP_TIME("popTime"),
+    INVISIBLE_TIME("invisibleTime"),
+    REVIVE_QUEUE("reviveQid"),
+    START_OFFSETS("startOffsetInfo");
 
     private final String key;
     private final byte[] quoted;

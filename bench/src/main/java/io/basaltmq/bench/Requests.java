@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 final class Requests {
   static final String BROKER = "broker-a";
   static final String TOPIC = "BenchTopic";
+  static final String POP_GROUP = "bench_popper";
   static final int PULL_BATCH = 32;
 
   /** The frame's length, then the header's codec and length. */
@@ -95,6 +96,39 @@ final class Requests {
         .with("subVersion", SUBSCRIPTION_VERSION)
         .with("consumerGroup", CONSUMER_GROUP)
         .end(opaque);
+  }
+
+  /** From any queue, and from the start. It does not wait, so that the last ones end at once. */
+  static String pop(int opaque, long bornMillis) {
+    return new Header(200_050)
+        .with("queueId", -1)
+        .with("maxMsgNums", PULL_BATCH)
+        .with("invisibleTime", 60_000)
+        .with("pollTime", 0)
+        .with("bornTime", bornMillis)
+        .with("initMode", 0)
+        .with("bname", BROKER)
+        .with("topic", TOPIC)
+        .with("expType", "TAG")
+        .with("exp", "*")
+        .with("order", false)
+        .with("consumerGroup", POP_GROUP)
+        .end(opaque);
+  }
+
+  static String ack(int opaque, Receipt receipt, long offset) {
+    return new Header(200_051)
+        .with("queueId", receipt.queue())
+        .with("offset", offset)
+        .with("bname", BROKER)
+        .with("topic", TOPIC)
+        .with("consumerGroup", POP_GROUP)
+        .with("extraInfo", receipt.handle(offset))
+        .end(opaque);
+  }
+
+  static String batchAck(int opaque) {
+    return bare(opaque, 200_151);
   }
 
   static String createTopic(int opaque, int queues) {

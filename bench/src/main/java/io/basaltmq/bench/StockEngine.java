@@ -25,6 +25,19 @@ enum StockEngine {
         : Map.of("transRocksDBEnable", "true", "transWriteOriginTransHalfEnable", "false");
   }
 
+  /** Each with its buffer for acks. Without the first key RocksDB's engine is never made. */
+  Map<String, String> popSettings() {
+    return this == FILE
+        ? Map.of("enablePopBufferMerge", "true")
+        : Map.of(
+            "popConsumerKVServiceInit",
+            "true",
+            "popConsumerKVServiceEnable",
+            "true",
+            "enablePopBufferMerge",
+            "true");
+  }
+
   /** BasaltMQ once, and stock once on each of the engines. */
   static List<Contender> entrants(
       Contender product,

@@ -31,6 +31,7 @@ final class FakeBroker implements AutoCloseable {
     REFUSE_EVERY_PULL,
     REPEAT_OFFSET,
     STORE_TWICE,
+    POP_TWICE,
     SILENCE,
     HANG_UP
   }
@@ -42,6 +43,8 @@ final class FakeBroker implements AutoCloseable {
   private final Fault fault;
   private int sends;
   private int pulls;
+  private final Map<Integer, Integer> popped = new HashMap<>();
+  private final List<String> handles = new ArrayList<>();
 
   FakeBroker(Fault fault, int connections) throws IOException {
     this.fault = fault;
@@ -112,6 +115,11 @@ final class FakeBroker implements AutoCloseable {
     return switch (request.get("code").asInt()) {
       case 310 -> send(request, fields, body);
       case 11 -> pull(request, fields);
+      case 200_050 -> pop(request);
+      case 200_051 -> {
+        handles.add(fields.get("extraInfo").asText());
+        yield reply(request, 0, Map.of());
+      }
       case 30 ->
           reply(request, 0, Map.of("offset", "" + queue(fields.get("queueId").asInt()).size()));
       default -> reply(request, 0, Map.of());
@@ -144,6 +152,38 @@ final class FakeBroker implements AutoCloseable {
     var records = new ByteArrayOutputStream();
     queue.subList(from, to).forEach(records::writeBytes);
     return frame(header(request, 0, Map.of("nextBeginOffset", "" + to)), records.toByteArray());
+  }
+
+  /** What the acks so far have carried. */
+  synchronized List<String> handles() {
+    return List.copyOf(handles);
+  }
+
+  private byte[] pop(JsonNode request) throws IOException {
+    for (int id = 0; id < Workload.QUEUES; id++) {
+      int from = popped.getOrDefault(id, 0);
+      List<byte[]> rest = queue(id).subList(from, queue(id).size());
+      if (!rest.isEmpty()) {
+        popped.put(id, queue(id).size());
+        var records = new ByteArrayOutputStream();
+        rest.forEach(records::writeBytes);
+        if (fault == Fault.POP_TWICE) {
+          records.writeBytes(rest.get(0));
+        }
+        Map<String, String> fields =
+            Map.of(
+                "popTime",
+                "1234",
+                "invisibleTime",
+                "60000",
+                "reviveQid",
+                "5",
+                "startOffsetInfo",
+                "1 " + id + " 99;0 " + id + " " + from);
+        return frame(header(request, 0, fields), records.toByteArray());
+      }
+    }
+    return reply(request, 210, Map.of());
   }
 
   private static byte[] record(int queue, long offset, byte[] body, JsonNode fields) {

@@ -208,4 +208,31 @@ class GeneratorTest {
     assertThat(result.notes())
         .contains("32.0 messages per pull", "all 1,024 acknowledged messages read back intact");
   }
+
+  @Test
+  void eachPoppedMessageIsAcknowledgedWithItsHandle() throws IOException {
+    Popper popper = popAll(Fault.NONE);
+    assertThat(broker.handles())
+        .hasSize(64)
+        .doesNotHaveDuplicates()
+        .contains("0 1234 60000 5 0 broker-a 7 3");
+    assertThat(popper.doubled()).isZero();
+    assertThat(popper.leftOver()).isZero();
+
+    rig.sender().fill(1, tally);
+    assertThat(popper.leftOver()).isOne();
+  }
+
+  @Test
+  void aMessageThatIsPoppedTwiceIsCounted() throws IOException {
+    assertThat(popAll(Fault.POP_TWICE).doubled()).isEqualTo(Workload.QUEUES);
+  }
+
+  private Popper popAll(Fault fault) throws IOException {
+    start(fault);
+    rig.sender().fill(64, tally);
+    var popper = new Popper(pipeline, new RecordCheck(rig.ledger(), new Messages()), false);
+    popper.consume(64, tally);
+    return popper;
+  }
 }
