@@ -30,7 +30,8 @@ public final class Wire implements AutoCloseable {
   private final Deque<Frame> requests = new ArrayDeque<>();
   private final AtomicInteger nextOpaque = new AtomicInteger();
 
-  private Wire(Socket socket) throws IOException {
+  /** Over a socket that is connected, as one with TLS. */
+  public Wire(Socket socket) throws IOException {
     this.socket = socket;
     socket.setSoTimeout(Patience.LIMIT_MILLIS);
     socket.setTcpNoDelay(true);

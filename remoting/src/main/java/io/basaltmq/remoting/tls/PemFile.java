@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.CertificateException;
@@ -28,6 +29,7 @@ import javax.crypto.spec.PBEKeySpec;
 /** What a file of certificates or a key held when it was read, and the setting that names it. */
 record PemFile(String setting, Path path, String text) {
   private static final int BYTES_MAX = 4 << 20;
+  private static final String CONVERT = "convert it with openssl pkcs8 -topk8 -v2 aes256";
   private static final Pattern CERTIFICATE =
       Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)(-----END)?");
   private static final Pattern KEY =
@@ -64,7 +66,7 @@ record PemFile(String setting, Path path, String text) {
     if (!block.find()) {
       throw problem(
           text.contains("Proc-Type:")
-              ? "is encrypted in OpenSSL's old way: convert it with openssl pkcs8 -topk8"
+              ? "is encrypted in OpenSSL's old way: " + CONVERT
               : "holds no private key in PEM form");
     }
     try {
@@ -111,8 +113,10 @@ record PemFile(String setting, Path path, String text) {
               .generateSecret(new PBEKeySpec(password.toCharArray())),
           encrypted.getAlgParameters());
       return encrypted.getKeySpec(cipher);
-    } catch (GeneralSecurityException | IOException e) {
-      throw problem("cannot be decrypted with %s: %s".formatted(passwordSetting, e.getMessage()));
+    } catch (IOException | NoSuchAlgorithmException e) {
+      throw problem("cannot be decrypted by Java: " + CONVERT);
+    } catch (GeneralSecurityException e) {
+      throw problem("cannot be decrypted with " + passwordSetting);
     }
   }
 

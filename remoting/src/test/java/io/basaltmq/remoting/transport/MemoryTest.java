@@ -36,15 +36,15 @@ class MemoryTest {
   private static final Duration TIMEOUT = Duration.ofSeconds(20);
   private static final int BUDGET = 1 << 20;
   private static final int LARGE = 12 << 20;
-  private static final int PING = 1;
+  static final int PING = 1;
   private static final int UPLOAD = 2;
-  private static final int DOWNLOAD = 3;
+  static final int DOWNLOAD = 3;
   private static final int RESERVED_DOWNLOAD = 4;
 
   private final CloseStack opened = new CloseStack();
   private final EventLoops loops = opened.push(new EventLoops("test", 2));
-  private final Budgets budgets = Budgets.of(BUDGET);
-  private final CompletableFuture<Connection> firstPeer = new CompletableFuture<>();
+  final Budgets budgets = Budgets.of(BUDGET);
+  final CompletableFuture<Connection> firstPeer = new CompletableFuture<>();
   private int port;
 
   @BeforeEach
@@ -168,20 +168,6 @@ class MemoryTest {
   }
 
   @Test
-  void aSlowReaderOfALargeReplyHasNotStalled() throws Exception {
-    try (Socket slow = knownPeer()) {
-      slow.getOutputStream().write(frame(DOWNLOAD, 0));
-      var in = new DataInputStream(slow.getInputStream());
-      byte[] piece = new byte[64 << 10];
-      for (int left = in.readInt(); left > 0; left -= piece.length) {
-        in.readFully(piece, 0, Math.min(left, piece.length));
-        Thread.sleep(15);
-      }
-      assertThat(firstPeer.join().isOpen()).isTrue();
-    }
-  }
-
-  @Test
   void aSmallerWaiterGoesFirst() {
     var budget = new Budget(1);
     List<String> granted = new ArrayList<>();
@@ -195,7 +181,7 @@ class MemoryTest {
   }
 
   /** The other end of {@link #firstPeer}. */
-  private Socket knownPeer() throws IOException {
+  Socket knownPeer() throws IOException {
     var plain = new Socket();
     plain.setReceiveBufferSize(64 << 10);
     plain.setSoTimeout(20_000);
@@ -216,7 +202,7 @@ class MemoryTest {
     return client().call(request, TIMEOUT);
   }
 
-  private static byte[] frame(int code, int bodyBytes) {
+  static byte[] frame(int code, int bodyBytes) {
     var writer = new FrameWriter(HeaderCodec.JSON);
     writer.beginRequest(code, 0, false);
     writer.end(bodyBytes);
