@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Maps;
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Half;
-import io.basaltmq.compat.support.Hurried;
 import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.compat.support.Patience;
 import io.basaltmq.compat.support.Popper;
@@ -155,7 +154,9 @@ class TakeoverIT {
   @ValueSource(booleans = {false, true})
   void whatWasPoppedAndNotAcknowledgedReturns(boolean inRocksDb) {
     Server server =
-        rig.start(Specs.broker(Product.STOCK).with("popConsumerKVServiceEnable", inRocksDb)
+        rig.start(
+            Specs.broker(Product.STOCK)
+                .with("popConsumerKVServiceEnable", inRocksDb)
                 .with("popConsumerKVServiceInit", inRocksDb));
     BrokerApi stock = rig.broker(server);
     MessageQueue queue = stock.createQueue();
@@ -168,9 +169,8 @@ class TakeoverIT {
                         .formatted(popper.topic(), popper.group())))
         .ok();
     stock.sendAll(queue, List.of("retried", "acknowledged", "in flight"));
-    List<Popper.Popped> popped = popper.pop(Popper.LONG_MILLIS);
-    popper.hide(popped.get(0), 3000);
-    popper.ack(popped.get(1));
+    assertThat(popper.pop(popper.request(3000).with("maxMsgNums", 1))).hasSize(1);
+    popper.ack(popper.pop(Popper.LONG_MILLIS).get(0));
     stock.awaitEnd(Rig.queue("%RETRY%" + popper.group() + "_" + popper.topic(), 0), 1);
     stock.send(queue, "new");
     server.stop();
