@@ -20,6 +20,7 @@
     <module>common</module>
     <module>filter</module>
     <module>remoting</module>
+    <module>access</module>
     <module>store-file</module>
     <module>store-rocksdb</module>
     <module>timer</module>

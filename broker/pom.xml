@@ -46,6 +46,11 @@
     </dependency>
     <dependency>
       <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-access</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
       <artifactId>basaltmq-takeover</artifactId>
       <version>${project.version}</version>
     </dependency>

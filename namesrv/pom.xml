@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.basaltmq</groupId>
-      <artifactId>basaltmq-remoting</artifactId>
+      <artifactId>basaltmq-access</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.basaltmq</groupId>
-      <artifactId>basaltmq-remoting</artifactId>
+      <artifactId>basaltmq-access</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -31,6 +31,11 @@
       <groupId>org.agrona</groupId>
       <artifactId>agrona</artifactId>
       <version>1.23.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
     </dependency>
   </dependencies>
 </project>

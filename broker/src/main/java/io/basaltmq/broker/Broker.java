@@ -2,6 +2,8 @@ package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.User;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
 import io.basaltmq.broker.config.StoreKeys;
@@ -18,10 +20,12 @@ import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.FileSystemException;
 import java.time.Clock;
 import java.time.InstantSource;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -82,10 +86,13 @@ public final class Broker implements AutoCloseable {
     HeaderCodec codec = HeaderCodec.configured();
     Entrance entrance = Entrance.configured(config);
     ClientTls tls = ClientTls.from(System.getProperties(), config.get(BrokerKeys.USE_TLS));
+    AccessSettings access = AccessSettings.of(config);
+    List<User> configuredUsers = Access.configuredUsers(config, access, progress);
     Core core = Core.start(config, clock, progress, onFatal, opened);
+    Access.create(configuredUsers, core, progress);
     Shared shared = Shared.start(config, core, clock, opened);
     Function<HostAndPort, RemotingClient> clients =
-        server -> new RemotingClient(shared.loops(), codec, server, tls);
+server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(access::sign);
     var registrar =
         new Registrar(
             config.get(BrokerKeys.NAME_SERVERS),
@@ -109,6 +116,7 @@ public final class Broker implements AutoCloseable {
         .addTo(routes, shared.admin());
     Backups.wire(core, routes, shared.disk());
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
+    Access.wire(config, access, core, shared, routes);
     replication.addTo(routes);
 
     var server =
@@ -119,7 +127,8 @@ public final class Broker implements AutoCloseable {
     }
     opened.push(server);
     int port = config.get(BrokerKeys.LISTEN_PORT);
-    server.listen(config.get(BrokerKeys.BIND_ADDRESS), port);
+    InetAddress bound = server.listen(config.get(BrokerKeys.BIND_ADDRESS), port).getAddress();
+    Access.exposure(bound, access.authenticates(), core.copier().isPresent()).ifPresent(progress);
     server.listen(config.get(BrokerKeys.BIND_ADDRESS), port - SECOND_PORT_OFFSET);
     opened.push(registrar).start(onFatal);
     console.serve(core, shared, replication, opened);

@@ -1,6 +1,7 @@
 package io.basaltmq.broker;
 
 import com.google.common.net.HostAndPort;
+import io.basaltmq.access.AccessKeys;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.ConsoleKeys;
 import io.basaltmq.broker.config.MetricKeys;
@@ -62,6 +63,10 @@ final class Consoles {
     }
     var address = new InetSocketAddress(InetAddress.getByName(wanted.getHost()), wanted.getPort());
     var served = new Site(address, readiness, opened.push(new BlockingPool("console-files", 1)));
+    if (config.get(AccessKeys.AUTHENTICATE)) {
+      // No user is known until the store is open.
+      served.requireLogin((name, password) -> false);
+    }
     opened.push(HttpServer.listen(address, served));
     site = served;
   }
@@ -95,6 +100,9 @@ final class Consoles {
   void serve(Core core, Shared shared, Replication replication, CloseStack opened) {
     if (site == null) {
       return;
+    }
+    if (config.get(AccessKeys.AUTHENTICATE)) {
+      site.requireLogin(core.users()::admitsAdministrator);
     }
     MessageStore store = core.store();
     InstantSource clock = shared.clock();

@@ -2,6 +2,7 @@ package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.basaltmq.access.Users;
 import io.basaltmq.broker.admin.StoreStatus;
 import io.basaltmq.broker.client.Producers;
 import io.basaltmq.broker.config.BrokerKeys;
@@ -13,6 +14,7 @@ import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.MetadataCarrier;
 import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.metadata.UserMarkers;
 import io.basaltmq.broker.pending.ProducerChecks;
 import io.basaltmq.broker.pop.Pops;
 import io.basaltmq.common.config.Config;
@@ -47,6 +49,7 @@ record Core(
     Storage storage,
     Topics topics,
     Groups groups,
+    Users users,
     ConsumerOffsets offsets,
     Pops pops,
     Producers producers,
@@ -74,6 +77,7 @@ record Core(
     var metadataLog = new MetadataLog(store.markers(), storeFailed);
     var topics = new Topics(store.queues(), metadataLog);
     var groups = new Groups(metadataLog);
+    Users users = UserMarkers.newUsers(metadataLog);
     var producers = new Producers(ticker);
     var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
     var surroundings =
@@ -96,12 +100,14 @@ record Core(
     store
         .retention()
         .carryWith(
-            new MetadataCarrier(store, topics, groups, opened.push(new BlockingPool("carry", 1))));
+            new MetadataCarrier(
+                store, topics, groups, users, opened.push(new BlockingPool("carry", 1))));
     store.start(
         failure -> {
           storeFailed.completeExceptionally(failure);
           onFatal.accept(failure);
         });
+    UserMarkers.load(users, storage.metadata(), copier.isPresent());
     if (copier.isEmpty() && storage.metadata().awaitsImport()) {
       Takeover.runImport(config, storage, storeFailed, progress);
     }
@@ -138,6 +144,7 @@ record Core(
         storage,
         topics,
         groups,
+        users,
         offsets,
         pops,
         producers,

@@ -1,6 +1,7 @@
 package io.basaltmq.broker;
 
 import com.google.common.base.Ticker;
+import io.basaltmq.access.User;
 import io.basaltmq.broker.config.PendingKeys;
 import io.basaltmq.broker.config.StoreKeys;
 import io.basaltmq.broker.metadata.BuiltInTopics;
@@ -22,6 +23,7 @@ import io.basaltmq.takeover.BrokersTopics;
 import io.basaltmq.takeover.Findings;
 import io.basaltmq.takeover.Import;
 import io.basaltmq.takeover.StockStore;
+import io.basaltmq.takeover.StockUsers;
 import io.basaltmq.takeover.TableForm;
 import io.basaltmq.timer.TimerImport;
 import io.basaltmq.transaction.TransactionImport;
@@ -84,6 +86,7 @@ public final class Takeover {
       return;
     }
     StockStore stock = readFit(config, directory, rocks);
+    List<User> users = StockUsers.read(layout.root(), rocks);
     progress.accept("Taking over RocketMQ's store " + layout.root());
 
     LogFiles log = stock.log(config.get(StoreKeys.SEGMENT_BYTES));
@@ -96,6 +99,7 @@ public final class Takeover {
       }
       // After a way back, RocketMQ's files may lack what was created under us.
       ForeignTables.add(stock.tables(), BuiltInTopics.of(config), metadata);
+      metadata.users().adopt(users.stream().collect(Collectors.toMap(User::name, User::encode)));
       if (durable > metadata.checkpoint() && stock.endsForeign(log)) {
         // Its tables are newer than any marker of ours that the log may hold.
         metadata.commit(durable);

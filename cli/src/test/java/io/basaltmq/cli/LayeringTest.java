@@ -16,6 +16,7 @@ class LayeringTest {
   private static final String COMMON = "io.basaltmq.common..";
   private static final String FILTER = "io.basaltmq.filter..";
   private static final String REMOTING = "io.basaltmq.remoting..";
+  private static final String ACCESS = "io.basaltmq.access..";
   private static final String STORE_FILE = "io.basaltmq.store.file..";
   private static final String STORE_ROCKSDB = "io.basaltmq.store.rocksdb..";
   private static final String TIMER = "io.basaltmq.timer..";
@@ -31,6 +32,7 @@ class LayeringTest {
           COMMON,
           FILTER,
           REMOTING,
+          ACCESS,
           STORE_FILE,
           STORE_ROCKSDB,
           TIMER,

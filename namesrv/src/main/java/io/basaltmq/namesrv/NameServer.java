@@ -1,6 +1,10 @@
 package io.basaltmq.namesrv;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.Gate;
+import io.basaltmq.access.PermissionTable;
+import io.basaltmq.access.Users;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -41,6 +45,7 @@ public final class NameServer implements AutoCloseable {
    */
   public static NameServer start(Config config, InstantSource clock) {
     HeaderCodec codec = HeaderCodec.configured();
+    AccessSettings access = AccessSettings.of(config);
     KvConfig kv = KvConfig.load(config.get(NameServerKeys.KV_CONFIG_FILE));
     var registry = new Registry(clock, config.live(NameServerKeys.DROP_UNLISTED_TOPICS));
     Instant routesFrom =
@@ -54,6 +59,7 @@ public final class NameServer implements AutoCloseable {
       loops.every(config.get(NameServerKeys.EXPIRY_PERIOD), registry::dropSilent);
 
       var routes = new Routes();
+      Gate.guard(routes, access, PermissionTable.ofNameServer(), Users.of(access.administrators()));
       new BrokerRequests(registry, kv, config.live(NameServerKeys.ORDER_TO_BROKERS))
           .addTo(routes, thread("namesrv-register", opened));
       Executor files = thread("namesrv-files", opened);

@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import io.basaltmq.access.AccessKeys;
 import io.basaltmq.common.config.Addresses;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.RemoteAccess;
@@ -140,7 +142,7 @@ public final class NameServerKeys {
 
   public static final Schema SCHEMA =
       new Schema(
-          List.of(
+          withAccessKeys(
               BIND_ADDRESS,
               LISTEN_PORT,
               KV_CONFIG_FILE,
@@ -168,4 +170,8 @@ public final class NameServerKeys {
                   config.get(KV_CONFIG_FILE).resolveSibling("basalt-namesrv-overrides.conf")));
 
   private NameServerKeys() {}
+
+  private static List<Key<?>> withAccessKeys(Key<?>... own) {
+    return ImmutableList.<Key<?>>builder().add(own).addAll(AccessKeys.COMMON).build();
+  }
 }

@@ -2,6 +2,7 @@ package io.basaltmq.broker.admin;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import io.basaltmq.access.Signature;
 import io.basaltmq.broker.client.Client;
 import io.basaltmq.broker.client.Consumers;
 import io.basaltmq.broker.client.Member;
@@ -63,7 +64,7 @@ public final class ConsumerCalls {
           return relay(
               header.consumerGroup,
               header.clientId,
-              Command.of(request.code()).withHeader(request.fields()));
+              Command.of(request.code()).withHeader(Signature.strip(request.fields())));
         });
     routes.onDeferred(
         RequestCode.CONSUME_DIRECTLY, disk, (request, peer) -> consumeDirectly(request));
@@ -87,7 +88,7 @@ public final class ConsumerCalls {
                         ResponseCode.SYSTEM_ERROR,
                         "no message begins at commit log offset %d",
                         logOffset));
-    Map<String, String> fields = new HashMap<>(request.fields());
+    Map<String, String> fields = new HashMap<>(Signature.strip(request.fields()));
     fields.put("brokerName", brokerName);
     return relay(
         header.consumerGroup,

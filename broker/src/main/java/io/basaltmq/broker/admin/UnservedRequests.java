@@ -17,8 +17,7 @@ public final class UnservedRequests {
           "acting masters", List.of(905, 908),
           "broker containers", List.of(902, 903),
           "controller mode", List.of(1007, 1008),
-          "moving pop state into the log", List.of(200056),
-          "access control", List.of(3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009, 3010));
+"moving pop state into the log", List.of(200056));
 
   private UnservedRequests() {}
 

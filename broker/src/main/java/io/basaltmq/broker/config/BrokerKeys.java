@@ -12,6 +12,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
+import io.basaltmq.access.AccessKeys;
 import io.basaltmq.common.config.Addresses;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.RemoteAccess;
@@ -320,11 +321,12 @@ public final class BrokerKeys {
                   KEYS.all(),
                   PendingKeys.KEYS.all(),
                   StoreKeys.KEYS.all(),
+                  AccessKeys.OF_BROKER,
                   ReplicationKeys.KEYS.all(),
                   MetricKeys.KEYS.all(),
                   ConsoleKeys.KEYS.all(),
                   List.of(RemoteAccess.FORBIDDEN))),
-          OtherStockKeys.UNSERVED,
+          ImmutableList.copyOf(Iterables.concat(OtherStockKeys.UNSERVED, AccessKeys.PLUG_INS)),
           OtherStockKeys.ignored(),
           new RemoteAccess(
               OtherStockKeys.LOCAL,

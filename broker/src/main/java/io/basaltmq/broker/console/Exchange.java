@@ -86,6 +86,9 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
             HttpResponseStatus.valueOf(reply.status()),
             headOnly ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(reply.body()));
     HEADERS.forEach(response.headers()::set);
+    if (reply.status() == Reply.UNAUTHORIZED) {
+      response.headers().set("WWW-Authenticate", "Basic realm=\"BasaltMQ\", charset=\"UTF-8\"");
+    }
     response.headers().set("Content-Type", reply.type());
     response.headers().setInt("Content-Length", reply.body().remaining());
     connections.willSend(channel, response.content().readableBytes());

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 record Reply(int status, String type, ByteBuffer body) {
   static final int OK = 200;
   static final int BAD_REQUEST = 400;
+  static final int UNAUTHORIZED = 401;
   static final int FORBIDDEN = 403;
   static final int NOT_FOUND = 404;
   static final int METHOD_NOT_ALLOWED = 405;

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +37,11 @@ public final class Site {
     this.guard = new Guard(address);
     this.readiness = readiness;
     this.assetPool = assetPool;
+  }
+
+  /** From now on, all but the probes need a name and a password that pass this test. */
+  public void requireLogin(BiPredicate<String, String> admitted) {
+    guard.requireLogin(admitted);
   }
 
   /** Serves {@code /api/} from now on. Close the pool before the store that the API reads. */

@@ -1,5 +1,6 @@
 package io.basaltmq.broker.metadata;
 
+import io.basaltmq.access.Users;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.store.file.queue.LiveQueue;
@@ -14,8 +15,8 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * States again the topics and groups whose markers are about to expire, so that a new slave learns
- * all of them from the log.
+ * States again the topics, groups and users whose markers are about to expire, so that a new slave
+ * learns all of them from the log.
  */
 public final class MetadataCarrier implements Carrier {
   private static final int ENTRIES_PER_READ = 256;
@@ -24,9 +25,12 @@ public final class MetadataCarrier implements Carrier {
   private final Topics topics;
   private final Groups groups;
 
+  private final Users users;
   private final Executor executor;
 
-  public MetadataCarrier(MessageStore store, Topics topics, Groups groups, Executor executor) {
+  public MetadataCarrier(
+      MessageStore store, Topics topics, Groups groups, Users users, Executor executor) {
+    this.users = users;
     this.store = store;
     this.topics = topics;
     this.groups = groups;
@@ -42,17 +46,20 @@ public final class MetadataCarrier implements Carrier {
   private void carry(long floor) {
     Set<String> topicNames = new HashSet<>();
     Set<String> groupNames = new HashSet<>();
+    Set<String> userNames = new HashSet<>();
     forEachMarkerBelow(
         floor,
         marker -> {
           switch (marker.kind()) {
             case TOPIC_CREATED, TOPIC_UPDATED -> topicNames.add(marker.subject());
             case GROUP_PUT -> groupNames.add(marker.subject());
+            case USER_PUT -> userNames.add(marker.subject());
             default -> {}
           }
         });
     topicNames.forEach(topics::restate);
     groupNames.forEach(groups::restate);
+    userNames.forEach(users::restate);
   }
 
   private void forEachMarkerBelow(long floor, Consumer<Marker> visitor) {

@@ -3,9 +3,12 @@ package io.basaltmq.cli.client;
 import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.net.HostAndPort;
+import io.basaltmq.access.Credentials;
 import io.basaltmq.common.config.ValueType;
+import io.basaltmq.remoting.protocol.Command;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -19,10 +22,31 @@ public final class ClientOptions {
       description = "The name servers. Default: NAMESRV_ADDR, else " + LOCAL_NAME_SERVER + ".")
   String addresses = nullToEmpty(System.getenv("NAMESRV_ADDR"));
 
+  @Option(
+      names = "--accessKey",
+      paramLabel = "USER",
+      description = "The user to sign requests as. Default: BASALT_ACCESS_KEY.")
+  String accessKey = nullToEmpty(System.getenv("BASALT_ACCESS_KEY"));
+
+  @Option(
+      names = "--secretKey",
+      paramLabel = "PASSWORD",
+      description = "Its password. Default: BASALT_SECRET_KEY, which ps does not show.")
+  String secretKey = nullToEmpty(System.getenv("BASALT_SECRET_KEY"));
+
   @Mixin HelpOption help = new HelpOption();
 
   public Session connect() throws IOException {
-    return new Session(nameServers());
+    return new Session(nameServers(), signer());
+  }
+
+  UnaryOperator<Command> signer() throws IOException {
+    if (accessKey.isEmpty() != secretKey.isEmpty()) {
+      throw new IOException("Give both --accessKey and --secretKey, or neither.");
+    }
+    return accessKey.isEmpty()
+        ? UnaryOperator.identity()
+        : new Credentials(accessKey, secretKey)::sign;
   }
 
   List<HostAndPort> nameServers() throws IOException {

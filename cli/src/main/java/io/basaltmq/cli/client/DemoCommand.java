@@ -47,7 +47,7 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private void showThrough(List<HostAndPort> nameServers) throws IOException {
-    try (var session = new Session(nameServers)) {
+    try (var session = new Session(nameServers, options.signer())) {
       new Demo(session, InstantSource.system(), terminal.out()).run();
     }
   }

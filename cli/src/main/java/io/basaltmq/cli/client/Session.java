@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Connections to name servers and to the brokers that they name. For one thread. */
@@ -54,8 +55,10 @@ public final class Session implements AutoCloseable {
   private final EventLoops loops = new EventLoops("client", 1);
   private final Map<HostAndPort, RemotingClient> clients = new HashMap<>();
   private final List<HostAndPort> nameServers;
+  private final UnaryOperator<Command> signer;
 
-  Session(List<HostAndPort> nameServers) {
+  Session(List<HostAndPort> nameServers, UnaryOperator<Command> signer) {
+    this.signer = signer;
     this.nameServers = nameServers;
   }
 
@@ -146,8 +149,7 @@ public final class Session implements AutoCloseable {
 
   private Command call(HostAndPort server, Command request) throws IOException {
     return clients
-        .computeIfAbsent(server, address -> new RemotingClient(loops, codec, address, tls))
-        .call(request, TIMEOUT);
+.computeIfAbsent(server, address -> new RemotingClient(loops, codec, address, tls)).call(signer.apply(request), TIMEOUT);
   }
 
   private static Command expect(String server, Command reply, int... tolerated) throws IOException {

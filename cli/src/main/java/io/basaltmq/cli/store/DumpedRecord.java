@@ -71,7 +71,9 @@ record DumpedRecord(
         marker == null
             ? Ascii.truncate(Records.printableBody(record), BODY_CHARACTERS, "...")
             : detailOf(marker),
-        Base64.getEncoder().encodeToString(record.body()));
+        marker != null && marker.kind() == Marker.Kind.USER_PUT
+            ? ""
+            : Base64.getEncoder().encodeToString(record.body()));
   }
 
   /** Whether it is in the topic, pending for it, or a marker about it. */
@@ -95,6 +97,7 @@ record DumpedRecord(
         switch (marker.kind()) {
           case TOPIC_CREATED, TOPIC_UPDATED, GROUP_PUT -> new String(marker.payload(), UTF_8);
           case QUEUES_CARRIED, QUEUES_RESTARTED -> "next offsets " + marker.carriedOffsets();
+          case USER_PUT -> "(hidden)";
           case FLOOR -> "log offset " + marker.floorOffset();
           case TRANSACTION_ROLLED_BACK, TRANSACTION_DROPPED ->
               "id " + Longs.fromByteArray(marker.payload());

@@ -1,5 +1,6 @@
 package io.basaltmq.cli.store;
 
+import io.basaltmq.broker.Access;
 import io.basaltmq.broker.Takeover;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.StoreKeys;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -37,6 +39,8 @@ public final class MigrateCommands {
       boolean ready,
       List<String> obstacles,
       Findings carried,
+      long users,
+      long policies,
       List<String> omissions,
       List<String> ignoredSettings) {}
 
@@ -72,17 +76,22 @@ public final class MigrateCommands {
         BrokerKeys.SCHEMA.resolve(
             ConfigFile.read(file).stream().filter(setting -> isTaken(setting, obstacles)).toList());
     Takeover.Forecast forecast;
+    Access.Forecast access;
     try (RocksRuntime rocks = Rocks.load()) {
       forecast = Takeover.foresee(config, rocks, new ProgressLines(terminal.err()));
+      access = Access.foresee(config, file, rocks);
     }
     obstacles.addAll(forecast.obstacles());
+    obstacles.addAll(access.obstacles());
     var report =
         new Report(
             config.get(StoreKeys.STORE_ROOT).toString(),
             obstacles.isEmpty(),
             obstacles,
             forecast.findings(),
-            forecast.omissions(),
+            access.users(),
+            access.policies(),
+            Stream.concat(forecast.omissions().stream(), access.omissions().stream()).toList(),
             config.warnings());
     if (output.isJson()) {
       terminal.out().println(Output.json(report));
@@ -114,6 +123,8 @@ public final class MigrateCommands {
     table.add("Topics", carried.topics());
     table.add("Groups", carried.groups());
     table.add("Consumer offsets, by group and topic", carried.offsets());
+    table.add("Users", report.users);
+    table.add("Policies", report.policies);
     table.add("Messages", carried.messages());
     table.add("Pending timers", carried.timers());
     table.add("Pending delay-level and retry messages", carried.delayed());

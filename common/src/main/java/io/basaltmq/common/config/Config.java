@@ -66,6 +66,14 @@ public final class Config {
     return Optional.ofNullable(given.get(name)).map(setting -> setting.value().strip());
   }
 
+  /** An unknown key that the operator wrote, and that is nearest to this one in spelling. */
+  public Optional<String> misspellingOf(Key<?> key) {
+    return given.keySet().stream()
+        .filter(name -> !schema.knows(name))
+        .filter(name -> schema.nearest(name).equals(Optional.of(key.name())))
+        .findFirst();
+  }
+
   /** What the operator should be told about settings that have no effect. */
   public List<String> warnings() {
     return warnings;
@@ -85,7 +93,7 @@ public final class Config {
   }
 
   /** The operator's file that it was read from. */
-  Optional<Path> file() {
+  public Optional<Path> file() {
     return file;
   }
 

@@ -165,10 +165,12 @@ public final class Schema {
         .map(key -> key.name() + "=" + key.harmless().get(0));
   }
 
+  Optional<String> nearest(String unknownName) {
+    return Spelling.nearest(unknownName, names);
+  }
+
   String suggestionFor(String unknownName) {
-    return Spelling.nearest(unknownName, names)
-        .map(name -> "; did you mean " + name + "?")
-        .orElse("");
+    return nearest(unknownName).map(name -> "; did you mean " + name + "?").orElse("");
   }
 
   /** The reference for these keys, under third-level headings. */

@@ -80,6 +80,17 @@ public final class RequestCode {
   public static final int REPLICATION_STATUS = 907;
   public static final int SWITCH_TIMER_ENGINE = 5001;
 
+  public static final int CREATE_USER = 3001;
+  public static final int UPDATE_USER = 3002;
+  public static final int DELETE_USER = 3003;
+  public static final int GET_USER = 3004;
+  public static final int LIST_USERS = 3005;
+  public static final int CREATE_POLICY = 3006;
+  public static final int UPDATE_POLICY = 3007;
+  public static final int DELETE_POLICY = 3008;
+  public static final int GET_POLICY = 3009;
+  public static final int LIST_POLICIES = 3010;
+
   // Our own, far from RocketMQ's and small enough for a binary header.
   public static final int LIST_TIMERS = 20001;
   public static final int SHOW_TIMER = 20002;

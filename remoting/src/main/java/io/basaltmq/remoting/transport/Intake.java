@@ -198,7 +198,8 @@ final class Intake extends ChannelInboundHandlerAdapter {
       if (factory == null) {
         throw new Refusal(ResponseCode.NOT_SUPPORTED, "request type %d not supported", code);
       }
-      handler = handlers.computeIfAbsent(factory, unused -> factory.apply(connection));
+      handler =
+          routes.guarded(handlers.computeIfAbsent(factory, unused -> factory.apply(connection)));
       handlersByCode.put(code, handler);
     }
     return handler;

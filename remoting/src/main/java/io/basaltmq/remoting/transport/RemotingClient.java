@@ -3,6 +3,7 @@ package io.basaltmq.remoting.transport;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.tls.ClientTls;
@@ -21,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLEngine;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one server, over a connection that is opened when needed. Its calls block. */
@@ -30,6 +32,7 @@ public final class RemotingClient implements AutoCloseable {
   private final HostAndPort server;
   private final ClientTls tls;
   private @Nullable Connection connection;
+  private volatile UnaryOperator<Command> signer = UnaryOperator.identity();
 
   public RemotingClient(EventLoops loops, HeaderCodec codec, HostAndPort server) {
     this(loops, codec, server, ClientTls.OFF);
@@ -42,13 +45,20 @@ public final class RemotingClient implements AutoCloseable {
     this.server = server;
   }
 
+  /** This client, which from now on passes each request of {@link #call} through the signer. */
+  @CanIgnoreReturnValue
+  public RemotingClient signingWith(UnaryOperator<Command> newSigner) {
+    signer = newSigner;
+    return this;
+  }
+
   /**
    * Returns the response, whatever its code. The timeout applies to connecting, and again to the
    * call.
    */
   public Command call(Command request, Duration timeout) throws IOException {
     try {
-      return connection(timeout).call(request, timeout).join();
+      return connection(timeout).call(signer.apply(request), timeout).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof TimeoutException
           ? new IOException(

@@ -44,10 +44,27 @@ public final class Routes {
   private final Map<Integer, Integer> bodyBytesMax = new HashMap<>();
   private final Map<Integer, Integer> reservedReplyBytes = new HashMap<>();
   private ReplyListener replies = ReplyListener.NONE;
+  private @Nullable FrameHandler guard;
 
   /** Set it before the server listens. */
   public void tellReplies(ReplyListener listener) {
     replies = listener;
+  }
+
+  /** Shows every routed request to the guard first, which may throw. Set it before listening. */
+  public void guardWith(FrameHandler first) {
+    guard = first;
+  }
+
+  FrameHandler guarded(FrameHandler handler) {
+    FrameHandler first = guard;
+    if (first == null) {
+      return handler;
+    }
+    return (request, connection) -> {
+      first.handle(request, connection);
+      handler.handle(request, connection);
+    };
   }
 
   ReplyListener replies() {

@@ -7,6 +7,7 @@ import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.queue.TopicQueues;
+import io.basaltmq.store.file.view.Marker;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -21,7 +22,10 @@ public final class OffsetLookup {
     this.queues = queues;
   }
 
-  /** The whole record of the message at a log offset that a client named, if there is one. */
+  /**
+   * The whole record of the message at a log offset that a client named, if there is one. Never a
+   * marker, which may hold a password.
+   */
   public Optional<byte[]> messageAt(long logOffset) {
     try (LogReader reader = log.reader()) {
       MessageRecord probed = reader.probe(logOffset);
@@ -30,6 +34,7 @@ public final class OffsetLookup {
       LiveQueue queue = probed == null || topic == null ? null : topic.find(probed.queueId());
       if (probed == null
           || queue == null
+          || probed.topic().equals(Marker.TOPIC)
           || logOffsetOf(queue, probed.queueOffset()) != logOffset) {
         return Optional.empty();
       }

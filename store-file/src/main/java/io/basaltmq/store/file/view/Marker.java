@@ -48,7 +48,10 @@ public record Marker(Kind kind, String subject, byte[] payload) {
     /** Empties some of a topic's queues and sets their numbering. The payload is a carry's. */
     QUEUES_RESTARTED(13),
     /** Ends an import: all that RocketMQ's records before it left pending is now stated in ours. */
-    IMPORTED(14);
+    IMPORTED(14),
+    /** The payload is the user with its policy, and holds its password. */
+    USER_PUT(15),
+    USER_DELETED(16);
 
     private final int code;
 

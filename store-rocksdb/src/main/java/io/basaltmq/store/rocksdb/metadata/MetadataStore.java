@@ -48,10 +48,7 @@ public final class MetadataStore implements View, AutoCloseable {
 
   private static final String AWAITS_IMPORT = "awaitsImport";
   static final List<Family<?, ?>> FAMILIES =
-      ImmutableList.<Family<?, ?>>builder()
-          .add(TOPICS, GROUPS, OFFSETS, STATE)
-          .addAll(PopRows.FAMILIES)
-          .build();
+ImmutableList.<Family<?, ?>>builder().add(TOPICS, GROUPS, OFFSETS, STATE, UserRows.FAMILY).addAll(PopRows.FAMILIES).build();
 
   /** Is told of each stored change. Null means deleted. */
   public interface Listener {
@@ -61,6 +58,7 @@ public final class MetadataStore implements View, AutoCloseable {
   }
 
   private final ViewDatabase database;
+  private final UserRows users;
   private final Map<String, Long> bornAtUncommitted = new HashMap<>();
   private final Set<String> changedTopics = new HashSet<>();
   private final Set<String> changedGroups = new HashSet<>();
@@ -71,6 +69,7 @@ public final class MetadataStore implements View, AutoCloseable {
 
   private MetadataStore(ViewDatabase database, Optional<Long> importState) {
     this.database = database;
+    this.users = new UserRows(database);
     this.awaitsImport = importState.isPresent();
     this.endsForeign = importState.orElse(0L) == 1;
     this.changes = database.rows().newChanges();
@@ -118,8 +117,9 @@ public final class MetadataStore implements View, AutoCloseable {
     database.rows().forEach(OFFSETS, visitor);
   }
 
-  public PopRows pops() {
-    return new PopRows(database.rows());
+public PopRows pops() { return new PopRows(database.rows()); }
+
+public UserRows users() { return users;
   }
 
   public void tell(Listener told) {
@@ -242,6 +242,7 @@ public final class MetadataStore implements View, AutoCloseable {
         changes.delete(GROUPS, marker.subject());
         changedGroups.add(marker.subject());
       }
+      case USER_PUT, USER_DELETED -> users.apply(marker, changes);
       case IMPORTED -> {
         awaitsImport = false;
         changes.delete(STATE, AWAITS_IMPORT);
@@ -277,6 +278,7 @@ public final class MetadataStore implements View, AutoCloseable {
     tellListener(changedTopics, changedGroups);
     changedTopics.clear();
     changedGroups.clear();
+    users.committed();
   }
 
   @Override

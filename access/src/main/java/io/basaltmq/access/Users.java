@@ -1,0 +1,91 @@
+package io.basaltmq.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.basaltmq.remoting.protocol.Command;
+import java.security.MessageDigest;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A server's users. Reading is for any thread; changing blocks. */
+public final class Users {
+  /** Where changes are kept. */
+  @FunctionalInterface
+  public interface Journal {
+    /** Durably notes the user as it is now, or with null its deletion, or else throws. */
+    void write(String name, @Nullable User user);
+  }
+
+  /** Checked in place of an unknown user's password, so that both refusals take as long. */
+  private static final String NO_PASSWORD = "none";
+
+  private final Map<String, User> byName = new ConcurrentSkipListMap<>();
+  private final Journal journal;
+
+  public Users(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** Users that last only as long as the process. */
+  public static Users of(List<User> given) {
+    var users = new Users((name, user) -> {});
+    given.forEach(user -> users.byName.putIfAbsent(user.name(), user));
+    return users;
+  }
+
+  public Optional<User> find(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  /** In the order of their names. */
+  public Collection<User> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  /** Takes over what is kept elsewhere already. Null means deleted. */
+  public synchronized void follow(String name, @Nullable User user) {
+    byName.compute(name, (same, before) -> user);
+  }
+
+  /** The function gets the user, if there is one, and gives what it becomes. */
+  public synchronized void change(String name, UnaryOperator<Optional<User>> change) {
+    User after = change.apply(find(name)).orElse(null);
+    journal.write(name, after);
+    follow(name, after);
+  }
+
+  /** Writes the user to the journal again, if it still exists. */
+  public synchronized void restate(String name) {
+    find(name).ifPresent(user -> journal.write(name, user));
+  }
+
+  /** The enabled user whose signature the request bears. */
+  Optional<User> signerOf(Command request) {
+    String name = request.fields().get(Signature.USER_FIELD);
+    return name == null
+        ? Optional.empty()
+        : proven(name, secret -> Signature.isValid(request, secret));
+  }
+
+  /** Whether this is an administrator's login. */
+  public boolean admitsAdministrator(String name, String password) {
+    return proven(
+            name, secret -> MessageDigest.isEqual(password.getBytes(UTF_8), secret.getBytes(UTF_8)))
+        .filter(User::isAdministrator)
+        .isPresent();
+  }
+
+  private Optional<User> proven(String name, Predicate<String> knows) {
+    Optional<User> user = find(name);
+    return knows.test(user.map(User::password).orElse(NO_PASSWORD))
+        ? user.filter(found -> found.status() == User.Status.ENABLE)
+        : Optional.empty();
+  }
+}

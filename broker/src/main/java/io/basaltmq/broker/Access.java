@@ -1,0 +1,149 @@
+package io.basaltmq.broker;
+
+import com.google.common.net.InetAddresses;
+import io.basaltmq.access.AccessKeys;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.BrokerPermissions;
+import io.basaltmq.access.Gate;
+import io.basaltmq.access.PermissionTable;
+import io.basaltmq.access.User;
+import io.basaltmq.access.UserRequests;
+import io.basaltmq.access.Users;
+import io.basaltmq.broker.config.BrokerKeys;
+import io.basaltmq.broker.config.StoreKeys;
+import io.basaltmq.broker.metadata.BuiltInTopics;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.rocksdb.db.RocksRuntime;
+import io.basaltmq.takeover.PlainAccounts;
+import io.basaltmq.takeover.StockUsers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Wires access control. */
+public final class Access {
+  /**
+   * The users that a takeover would bring.
+   *
+   * @param policies how many of them have one
+   */
+  public record Forecast(
+      long users, long policies, List<String> obstacles, List<String> omissions) {}
+
+  private Access() {}
+
+  /** Only reads, so RocketMQ may be running. */
+  public static Forecast foresee(Config config, Path configFile, RocksRuntime rocks) {
+    Map<String, User> users = new HashMap<>();
+    List<String> omissions = new ArrayList<>();
+    List<String> obstacles = new ArrayList<>();
+    try {
+      AccessSettings.of(config);
+      StockUsers.read(config.get(StoreKeys.STORE_ROOT), rocks)
+          .forEach(user -> users.put(user.name(), user));
+      plainAccounts(config, Optional.of(configFile), omissions::add)
+          .forEach(user -> users.putIfAbsent(user.name(), user));
+    } catch (IOException | StartupException e) {
+      obstacles.add(String.valueOf(e.getMessage()));
+    }
+    long policies =
+        users.values().stream().filter(user -> !user.policy().rules().isEmpty()).count();
+    return new Forecast(users.size(), policies, obstacles, omissions);
+  }
+
+  /** The users that the operator's files name. Read them before anything is changed. */
+  static List<User> configuredUsers(
+      Config config, AccessSettings settings, Consumer<String> progress) {
+    List<User> users = new ArrayList<>(settings.administrators());
+    users.addAll(
+        plainAccounts(
+            config, config.file(), omission -> progress.accept("Not carried over: " + omission)));
+    return users;
+  }
+
+  /** Creates those that are missing. On a slave they last until the master has one of that name. */
+  static void create(List<User> configured, Core core, Consumer<String> progress) {
+    Users users = core.users();
+    for (User user : configured) {
+      Optional<User> stored = users.find(user.name());
+      if (stored.isEmpty() && core.copier().isPresent()) {
+        users.follow(user.name(), user);
+      } else if (stored.isEmpty()) {
+        try {
+          users.change(user.name(), absent -> Optional.of(user));
+        } catch (Refusal e) {
+          throw new StartupException("A user cannot be created: " + e.getMessage(), e);
+        }
+      } else if (!Arrays.equals(stored.get().encode(), user.encode())) {
+        progress.accept(
+            "The stored user %s differs from the configured one, and is the one in force. Change it with mqadmin."
+                .formatted(user));
+      }
+    }
+  }
+
+  static void wire(
+      Config config, AccessSettings settings, Core core, Shared shared, Routes routes) {
+    new UserRequests(core.users()).addTo(routes, shared.admin());
+    PermissionTable table =
+        BrokerPermissions.table(
+            config.get(BrokerKeys.CLUSTER_NAME),
+            offset -> shared.lookup().messageAt(offset).map(Access::topicOf));
+    Gate.guard(routes, settings, table, core.users());
+  }
+
+  /** What the operator must know of a broker that other machines can reach. */
+  static Optional<String> exposure(InetAddress bound, boolean authenticates, boolean isSlave) {
+    if (bound.isLoopbackAddress() || (authenticates && isSlave)) {
+      return Optional.empty();
+    }
+    String risk =
+        authenticates
+            ? "its replication port (haListenPort) is unauthenticated: whoever reaches it can read every message and password"
+            : "authentication is off: whoever reaches it can read, send, delete and reconfigure";
+    return Optional.of(
+        "This broker listens on %s, and %s. See docs/security.md."
+            .formatted(InetAddresses.toAddrString(bound), risk));
+  }
+
+  /** A pending message lies in a topic of the broker's, but belongs to the one it is bound for. */
+  private static String topicOf(byte[] bytes) {
+    MessageRecord record = new MessageRecord().at(ByteBuffer.wrap(bytes), 0);
+    String bound =
+        BuiltInTopics.isInternal(record.topic()) ? record.property(Property.REAL_TOPIC) : "";
+    return bound.isEmpty() ? record.topic() : bound;
+  }
+
+  private static List<User> plainAccounts(
+      Config config, Optional<Path> configFile, Consumer<String> omitted) {
+    if (!AccessKeys.readsPlainFiles(config)) {
+      return List.of();
+    }
+    List<Path> directories = new ArrayList<>();
+    configFile.ifPresent(file -> directories.add(file.toAbsolutePath().resolveSibling("")));
+    config
+        .given("rocketmqHome")
+        .or(() -> Optional.ofNullable(System.getenv("ROCKETMQ_HOME")))
+        .ifPresent(home -> directories.add(Path.of(home, "conf")));
+    try {
+      PlainAccounts accounts = PlainAccounts.read(directories);
+      accounts.omissions().forEach(omitted);
+      return accounts.users();
+    } catch (IOException e) {
+      throw new StartupException("RocketMQ 4's accounts cannot be read: " + e.getMessage(), e);
+    }
+  }
+}
