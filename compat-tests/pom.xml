@@ -223,6 +223,17 @@
                         </exclusion>
                       </exclusions>
                     </dependency>
+                    <dependency>
+                      <groupId>org.apache.rocketmq</groupId>
+                      <artifactId>rocketmq-acl</artifactId>
+                      <version>${old-client.version}</version>
+                      <exclusions>
+                        <exclusion>
+                          <groupId>*</groupId>
+                          <artifactId>*</artifactId>
+                        </exclusion>
+                      </exclusions>
+                    </dependency>
                   </additionalClasspathDependencies>
                   <systemPropertyVariables>
                     <compat.client>${old-client.version}</compat.client>

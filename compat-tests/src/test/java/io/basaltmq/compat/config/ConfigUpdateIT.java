@@ -63,7 +63,7 @@ class ConfigUpdateIT {
         rig.start(
             Specs.broker()
                 .with("configBlackList", "deleteWhen")
-                .with("initAuthenticationUser", "hush"));
+                .with("initAuthenticationUser", "{\"username\":\"root\",\"password\":\"hush\"}"));
     Configs config = Configs.ofBroker(rig.connect(server));
 
     assertRefusedWhole(
@@ -77,7 +77,7 @@ class ConfigUpdateIT {
         "timerRocksDBEnable=perhaps",
         "messageDelayLevel=1s 2x",
         "noSuchKey=1",
-        "aclEnable=true");
+        "enableLmq=true");
     String path = server.home().resolve("elsewhere").toString();
     assertRefusedWhole(
         server,
@@ -89,6 +89,8 @@ class ConfigUpdateIT {
         "brokerConfigPath=" + path,
         "rocketmqHome=" + path,
         "messageStorePlugIn=a.Class",
+        "aclEnable=true",
+        "authenticationEnabled=false",
         "initAuthenticationUser=other",
         "innerClientAuthenticationCredentials=other",
         "configBlackList=",

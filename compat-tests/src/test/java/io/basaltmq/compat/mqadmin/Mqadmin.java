@@ -20,6 +20,7 @@ import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
 import org.apache.rocketmq.common.MixAll;
+import org.apache.rocketmq.remoting.RPCHook;
 import org.apache.rocketmq.srvutil.ServerUtil;
 import org.apache.rocketmq.tools.command.MQAdminStartup;
 import org.apache.rocketmq.tools.command.SubCommand;
@@ -58,7 +59,13 @@ final class Mqadmin extends MQAdminStartup {
     return words;
   }
 
-  static synchronized Output run(Server nameServer, List<String> words, Predicate<String> enough) {
+  static Output run(Server nameServer, List<String> words, Predicate<String> enough) {
+    return run(nameServer, words, enough, null);
+  }
+
+  /** The hook signs, and may be null. */
+  static synchronized Output run(
+      Server nameServer, List<String> words, Predicate<String> enough, RPCHook hook) {
     SubCommand command =
         freshCommands().stream()
             .filter(each -> each.commandName().equals(words.get(0)))
@@ -74,7 +81,7 @@ final class Mqadmin extends MQAdminStartup {
           () -> {
             capture.set(printed);
             try {
-              command.execute(line, options, null);
+              command.execute(line, options, hook);
             } catch (SubCommandException | RuntimeException e) {
               if (!(e.getCause() instanceof InterruptedException
                   && enough.test(printed.out.toString(UTF_8)))) {

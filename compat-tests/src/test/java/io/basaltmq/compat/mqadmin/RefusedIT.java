@@ -36,18 +36,6 @@ class RefusedIT {
           "updateControllerConfig -a NAMESRV -k key -v value",
           "electMaster -a NAMESRV -c DefaultCluster -bn broker-a -b 1",
           "cleanBrokerMetadata -a NAMESRV -c DefaultCluster -bn broker-a",
-          "createUser -b BROKER -u ann -p example",
-          "updateUser -b BROKER -u ann -p example",
-          "deleteUser -b BROKER -u ann",
-          "getUser -b BROKER -u ann",
-          "listUser -b BROKER",
-          "copyUser -f BROKER -t BROKER",
-          "createAcl -b BROKER -s User:ann -r Topic:orders -a Pub -d Allow",
-          "updateAcl -b BROKER -s User:ann -r Topic:orders -a Pub -d Allow",
-          "deleteAcl -b BROKER -s User:ann",
-          "getAcl -b BROKER -s User:ann",
-          "listAcl -b BROKER",
-          "copyAcl -f BROKER -t BROKER",
           "getBrokerLiteInfo -b BROKER");
 
   /** These print "error" and drop the reason, so the request of each is sent as well. */

@@ -75,7 +75,11 @@ public final class Clients {
   /** The setup subscribes and registers a listener. */
   public DefaultMQPushConsumer pushConsumer(String group, Setup<DefaultMQPushConsumer> setup)
       throws MQClientException {
-    var consumer = new DefaultMQPushConsumer(group);
+    return pushConsumer(new DefaultMQPushConsumer(group), setup);
+  }
+
+  public DefaultMQPushConsumer pushConsumer(
+      DefaultMQPushConsumer consumer, Setup<DefaultMQPushConsumer> setup) throws MQClientException {
     configure(consumer);
     consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
     // It drops a heartbeat while another is in flight, and a test does not wait 30 s for the next.

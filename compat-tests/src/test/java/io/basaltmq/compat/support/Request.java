@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.rocketmq.common.MQVersion;
 import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.remoting.RPCHook;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 import org.apache.rocketmq.remoting.protocol.SerializeType;
 
@@ -74,6 +75,11 @@ public final class Request {
 
   /** The whole frame, with its length. */
   public byte[] encode(int opaque) {
+    return encode(opaque, null);
+  }
+
+  /** The same, signed unless the hook is null. */
+  public byte[] encode(int opaque, RPCHook signer) {
     RemotingCommand command = RemotingCommand.createRequestCommand(code, null);
     fields.forEach(command::addExtField);
     command.setBody(body);
@@ -82,6 +88,9 @@ public final class Request {
     command.setSerializeTypeCurrentRPC(codec);
     if (oneWay) {
       command.markOnewayRPC();
+    }
+    if (signer != null) {
+      signer.doBeforeRequest("", command);
     }
     ByteBuffer encoded = command.encode();
     byte[] frame = new byte[encoded.remaining()];

@@ -40,6 +40,11 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     this.sharedBroker = sharedBroker.with("brokerName", BROKER).with("enablePropertyFilter", true);
   }
 
+  /** Shares a broker that has access control on, with {@link Login#ROOT} as a super user. */
+  public static Rig guarded() {
+    return new Rig("guarded", Login.guarded(Specs.broker()));
+  }
+
   /** Shares another broker, whose delays and timeouts are those of {@link Hurried}. */
   public static Rig hurried() {
     return new Rig("hurried", Hurried.broker());

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.rocketmq.remoting.RPCHook;
 import org.apache.rocketmq.remoting.exception.RemotingCommandException;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 
@@ -29,6 +30,8 @@ public final class Wire implements AutoCloseable {
   private final Map<Integer, Frame> replies = new HashMap<>();
   private final Deque<Frame> requests = new ArrayDeque<>();
   private final AtomicInteger nextOpaque = new AtomicInteger();
+
+  private RPCHook signer;
 
   /** Over a socket that is connected, as one with TLS. */
   public Wire(Socket socket) throws IOException {
@@ -46,6 +49,10 @@ public final class Wire implements AutoCloseable {
     }
   }
 
+  void signWith(RPCHook hook) {
+    signer = hook;
+  }
+
   public Frame call(Request request) {
     return replyTo(send(request));
   }
@@ -53,7 +60,7 @@ public final class Wire implements AutoCloseable {
   /** Sends without waiting, and returns the request's opaque. */
   public int send(Request request) {
     int opaque = nextOpaque.incrementAndGet();
-    write(request.encode(opaque));
+    write(request.encode(opaque, signer));
     return opaque;
   }
 
