@@ -27,6 +27,9 @@ public record AccessSettings(
     Set<Integer> unauthorizedCodes,
     List<User> administrators,
     Optional<Credentials> own) {
+  /** So that {@code tlsEnable} is not taken for {@code aclEnable}. */
+  private static final int STEM_CHARS = 3;
+
   private record Login(String username, String password) {}
 
   /** Throws a {@link StartupException} if the server would be more open than was meant. */
@@ -69,7 +72,12 @@ public record AccessSettings(
   private static void checkSwitches(Config config) {
     for (Key<Boolean> key :
         List.of(AccessKeys.AUTHENTICATE, AccessKeys.AUTHORIZE, AccessKeys.ACL_1)) {
-      Optional<String> misspelt = config.misspellingOf(key);
+      Optional<String> misspelt =
+          config
+              .misspellingsOf(key)
+              .filter(name -> name.regionMatches(true, 0, key.name(), 0, STEM_CHARS))
+              .filter(name -> config.given(name).filter("false"::equalsIgnoreCase).isEmpty())
+              .findFirst();
       if (misspelt.isPresent() && !config.get(key)) {
         throw new StartupException(
             "The unknown key %s looks like %s, which is off. Correct or remove it."

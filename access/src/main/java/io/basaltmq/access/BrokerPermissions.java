@@ -90,7 +90,9 @@ public final class BrokerPermissions {
     table.declare(BodyNeeds.ASSIGNMENT, ASSIGNMENT);
     table.declare(BodyNeeds.BATCH_ACK, BATCH_ACK);
     table.declare(Requirement.ANY_USER, RequestCode.CHECK_FILTER);
-    table.declare(groupIn("consumerGroup", SUB), RequestCode.UNREGISTER_CLIENT);
+    table.declare(
+        Requirement.of(request -> Needs.group(Needs.field(request, "consumerGroup"), SUB)),
+        RequestCode.UNREGISTER_CLIENT);
     table.declare(groupIn("consumerGroup", SUB, GET), RequestCode.GROUP_MEMBERS);
     table.declare(
         pairIn("consumerGroup", SUB),

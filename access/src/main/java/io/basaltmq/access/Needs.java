@@ -33,7 +33,7 @@ final class Needs {
   }
 
   static Requirement groupIn(String field, Action... anyOf) {
-    return Requirement.of(request -> group(field(request, field), anyOf));
+    return Requirement.of(request -> group(request.fields().get(field), anyOf));
   }
 
   /** The group in this field, and the topic in {@code topic}. */

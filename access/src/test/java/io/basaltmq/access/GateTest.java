@@ -133,6 +133,26 @@ class GateTest {
         .hasMessageNotContaining("hush");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"tlsEnable=true", "authenticationEnable=false"})
+  void anotherUnknownKeyDoesNot(String settings) {
+    assertThat(
+            AccessSettings.of(SCHEMA.resolve(ConfigFile.parse(settings.getBytes(UTF_8), "test")))
+                .authenticates())
+        .isFalse();
+  }
+
+  @Test
+  void anEmptyGroupIsCheckedUnlessAProducerLeaves() {
+    Gate gate = gate("aclEnable=true");
+    Map<String, String> fields = Map.of("srcGroup", "h", "destGroup", "", "consumerGroup", "");
+
+    assertThat(passes(gate, ANN.sign(Command.of(RequestCode.CLONE_OFFSETS).withHeader(fields))))
+        .isFalse();
+    assertThat(passes(gate, ANN.sign(Command.of(RequestCode.UNREGISTER_CLIENT).withHeader(fields))))
+        .isTrue();
+  }
+
   private Gate gate(String settings) {
     Config config = SCHEMA.resolve(ConfigFile.parse(settings.getBytes(UTF_8), "test"));
     return new Gate(

@@ -20,7 +20,7 @@ public final class ConsoleKeys {
               "basaltConsoleHost",
               ValueType.HOST,
               "127.0.0.1",
-              "The local address for that. Whoever reaches it can read every message."));
+              "The local address for that. Without authentication, whoever reaches it can read every message."));
   public static final Key<Integer> PORT =
       KEYS.local(
           Key.derived(

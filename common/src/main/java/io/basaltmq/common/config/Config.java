@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The checked settings of one server, as they are in force. */
 public final class Config {
@@ -66,12 +67,11 @@ public final class Config {
     return Optional.ofNullable(given.get(name)).map(setting -> setting.value().strip());
   }
 
-  /** An unknown key that the operator wrote, and that is nearest to this one in spelling. */
-  public Optional<String> misspellingOf(Key<?> key) {
+  /** The unknown keys that the operator wrote, and that are nearest to this one in spelling. */
+  public Stream<String> misspellingsOf(Key<?> key) {
     return given.keySet().stream()
         .filter(name -> !schema.knows(name))
-        .filter(name -> schema.nearest(name).equals(Optional.of(key.name())))
-        .findFirst();
+        .filter(name -> schema.nearest(name).equals(Optional.of(key.name())));
   }
 
   /** What the operator should be told about settings that have no effect. */

@@ -9,6 +9,7 @@ import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.Half;
+import io.basaltmq.compat.support.Heartbeat;
 import io.basaltmq.compat.support.Login;
 import io.basaltmq.compat.support.Names;
 import io.basaltmq.compat.support.Patience;
@@ -228,6 +229,26 @@ class PermissionsIT {
     assertThat(http("/api/topics", Login.ROOT)).startsWith("HTTP/1.1 200");
     assertThat(http("/health", null)).startsWith("HTTP/1.1 200");
     assertThat(http("/ready", null)).startsWith("HTTP/1.1 200");
+  }
+
+  @Test
+  void aConsumerIsNotShownTheSignatureOfWhoAsksAboutIt() {
+    var member = new Heartbeat(Names.unique("client"), Names.unique("group"), admin.createTopic(1));
+    ann.allow(admin, "*", "Sub");
+    user.call(member.full()).ok();
+
+    admin
+        .wire()
+        .send(
+            Request.of(RequestCode.GET_CONSUMER_RUNNING_INFO)
+                .with("consumerGroup", member.group())
+                .with("clientId", member.clientId()));
+
+    Frame asked;
+    do {
+      asked = user.wire().nextRequest();
+    } while (asked.code() != RequestCode.GET_CONSUMER_RUNNING_INFO);
+    assertThat(asked.command().getExtFields()).containsOnlyKeys("consumerGroup", "clientId");
   }
 
   private static Request sendBack(String group, long logOffset) {
