@@ -31,15 +31,6 @@ public final class BrokerPermissions {
 
   private record WithId(String msgId) {}
 
-  private static final int ASSIGNMENT = 400;
-  private static final int POP = 200050;
-  private static final int ACK = 200051;
-  private static final int PEEK = 200052;
-  private static final int CHANGE_INVISIBLE_TIME = 200053;
-  private static final int NOTIFICATION = 200054;
-  private static final int POLLING_INFO = 200055;
-  private static final int BATCH_ACK = 200151;
-
   /** Requests that are routed only to be refused by their feature's name. */
   private static final int[] UNSERVED = {
     513, 902, 903, 905, 908, 1007, 1008, 2001, 2002, 2003, 2004, 200056, 200070, 200071, 200074,
@@ -87,8 +78,8 @@ public final class BrokerPermissions {
   private void consuming() {
     table.declare(BodyNeeds.HEARTBEAT, RequestCode.HEARTBEAT);
     table.declare(BodyNeeds.LOCKS, RequestCode.LOCK_QUEUES, RequestCode.UNLOCK_QUEUES);
-    table.declare(BodyNeeds.ASSIGNMENT, ASSIGNMENT);
-    table.declare(BodyNeeds.BATCH_ACK, BATCH_ACK);
+    table.declare(BodyNeeds.ASSIGNMENT, RequestCode.QUERY_ASSIGNMENT);
+    table.declare(BodyNeeds.BATCH_ACK, RequestCode.BATCH_ACK);
     table.declare(Requirement.ANY_USER, RequestCode.CHECK_FILTER);
     table.declare(
         Requirement.of(request -> Needs.group(Needs.field(request, "consumerGroup"), SUB)),
@@ -98,9 +89,9 @@ public final class BrokerPermissions {
         pairIn("consumerGroup", SUB),
         RequestCode.PULL,
         RequestCode.LITE_PULL,
-        POP,
-        PEEK,
-        NOTIFICATION);
+        RequestCode.POP,
+        RequestCode.PEEK,
+        RequestCode.NOTIFICATION);
     table.declare(
         groupIn("consumerGroup", SUB)
             .and(
@@ -108,8 +99,8 @@ public final class BrokerPermissions {
                     request ->
                         BodyNeeds.acknowledged(
                             Needs.field(request, "consumerGroup"), Needs.field(request, "topic")))),
-        ACK,
-        CHANGE_INVISIBLE_TIME);
+        RequestCode.ACK,
+        RequestCode.CHANGE_INVISIBLE_TIME);
     table.declare(pairIn("consumerGroup", SUB, GET), RequestCode.QUERY_CONSUMER_OFFSET);
     table.declare(pairIn("consumerGroup", SUB, UPDATE), RequestCode.UPDATE_CONSUMER_OFFSET);
     table.declare(
@@ -145,7 +136,8 @@ public final class BrokerPermissions {
         RequestCode.CLIENT_OFFSETS,
         RequestCode.CONSUME_TIME_SPAN,
         RequestCode.SUBSCRIPTION_OF_GROUP);
-    table.declare(pairIn("consumerGroup", GET), RequestCode.QUEUE_ENTRIES, POLLING_INFO);
+    table.declare(
+        pairIn("consumerGroup", GET), RequestCode.QUEUE_ENTRIES, RequestCode.POLLING_INFO);
     table.declare(pairIn("compareGroup", GET), RequestCode.CORRECTION_OFFSETS);
     table.declare(
         pairIn("consumerGroup", GET)

@@ -13,8 +13,10 @@ public final class Gate {
   private final AccessSettings settings;
   private final PermissionTable table;
   private final Users users;
+  private final SlaveHosts slaves;
 
-  Gate(AccessSettings settings, PermissionTable table, Users users) {
+  Gate(AccessSettings settings, PermissionTable table, Users users, SlaveHosts slaves) {
+    this.slaves = slaves;
     this.settings = settings;
     this.table = table;
     this.users = users;
@@ -22,9 +24,13 @@ public final class Gate {
 
   /** Puts a gate before every route, if authentication is on. */
   public static void guard(
-      Routes routes, AccessSettings settings, PermissionTable table, Users users) {
+      Routes routes,
+      AccessSettings settings,
+      PermissionTable table,
+      Users users,
+      SlaveHosts slaves) {
     if (settings.authenticates()) {
-      var gate = new Gate(settings, table, users);
+      var gate = new Gate(settings, table, users, slaves);
       routes.guardWith(
           (frame, connection) -> gate.check(frame.toCommand(), connection.peer().getAddress()));
     }
@@ -46,6 +52,7 @@ public final class Gate {
     }
     User user = users.signerOf(request).orElseThrow(() -> unproven(request));
     if (user.isAdministrator()) {
+      slaves.noteAdministrator(code, peer);
       return;
     }
     if (forAdministrators) {

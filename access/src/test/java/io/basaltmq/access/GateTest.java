@@ -156,7 +156,10 @@ class GateTest {
   private Gate gate(String settings) {
     Config config = SCHEMA.resolve(ConfigFile.parse(settings.getBytes(UTF_8), "test"));
     return new Gate(
-        AccessSettings.of(config), BrokerPermissions.table("c", offset -> Optional.empty()), users);
+        AccessSettings.of(config),
+        BrokerPermissions.table("c", offset -> Optional.empty()),
+        users,
+        new SlaveHosts());
   }
 
   private static boolean passes(Gate gate, Command request) {

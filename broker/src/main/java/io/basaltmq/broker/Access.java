@@ -6,6 +6,7 @@ import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.BrokerPermissions;
 import io.basaltmq.access.Gate;
 import io.basaltmq.access.PermissionTable;
+import io.basaltmq.access.SlaveHosts;
 import io.basaltmq.access.User;
 import io.basaltmq.access.UserRequests;
 import io.basaltmq.access.Users;
@@ -96,27 +97,27 @@ public final class Access {
   }
 
   static void wire(
-      Config config, AccessSettings settings, Core core, Shared shared, Routes routes) {
+      Config config,
+      AccessSettings settings,
+      Core core,
+      Shared shared,
+      SlaveHosts slaves,
+      Routes routes) {
     new UserRequests(core.users()).addTo(routes, shared.admin());
     PermissionTable table =
         BrokerPermissions.table(
             config.get(BrokerKeys.CLUSTER_NAME),
             offset -> shared.lookup().messageAt(offset).map(Access::topicOf));
-    Gate.guard(routes, settings, table, core.users());
+    Gate.guard(routes, settings, table, core.users(), slaves);
   }
 
   /** What the operator must know of a broker that other machines can reach. */
-  static Optional<String> exposure(InetAddress bound, boolean authenticates, boolean isSlave) {
-    if (bound.isLoopbackAddress() || (authenticates && isSlave)) {
-      return Optional.empty();
-    }
-    String risk =
-        authenticates
-            ? "its replication port (haListenPort) is unauthenticated: whoever reaches it can read every message and password"
-            : "authentication is off: whoever reaches it can read, send, delete and reconfigure";
-    return Optional.of(
-        "This broker listens on %s, and %s. See docs/security.md."
-            .formatted(InetAddresses.toAddrString(bound), risk));
+  static Optional<String> exposure(InetAddress bound, boolean authenticates) {
+    return bound.isLoopbackAddress() || authenticates
+        ? Optional.empty()
+        : Optional.of(
+            "This broker listens on %s, and authentication is off: whoever reaches it can read, send, delete and reconfigure. See docs/security.md."
+                .formatted(InetAddresses.toAddrString(bound)));
   }
 
   /** A pending message lies in a topic of the broker's, but belongs to the one it is bound for. */

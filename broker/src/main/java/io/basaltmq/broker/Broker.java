@@ -3,6 +3,7 @@ package io.basaltmq.broker;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.SlaveHosts;
 import io.basaltmq.access.User;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
@@ -92,7 +93,7 @@ public final class Broker implements AutoCloseable {
     Access.create(configuredUsers, core, progress);
     Shared shared = Shared.start(config, core, clock, opened);
     Function<HostAndPort, RemotingClient> clients =
-server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(access::sign);
+        server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(access::sign);
     var registrar =
         new Registrar(
             config.get(BrokerKeys.NAME_SERVERS),
@@ -102,7 +103,16 @@ server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(acc
             clock,
             Ticker.systemTicker());
     core.topics().onChange(registrar::topicChanged);
-    Replication replication = Replication.start(config, core, clients, clock, onFatal, opened);
+    var slaves = new SlaveHosts();
+    Replication replication =
+        Replication.start(
+            config,
+            core,
+            clients,
+            host -> !access.authenticates() || slaves.includes(host),
+            clock,
+            onFatal,
+            opened);
 
     var routes = new Routes();
     Messaging.wire(config, core, shared, replication, routes);
@@ -116,7 +126,7 @@ server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(acc
         .addTo(routes, shared.admin());
     Backups.wire(core, routes, shared.disk());
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
-    Access.wire(config, access, core, shared, routes);
+    Access.wire(config, access, core, shared, slaves, routes);
     replication.addTo(routes);
 
     var server =
@@ -128,7 +138,7 @@ server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(acc
     opened.push(server);
     int port = config.get(BrokerKeys.LISTEN_PORT);
     InetAddress bound = server.listen(config.get(BrokerKeys.BIND_ADDRESS), port).getAddress();
-    Access.exposure(bound, access.authenticates(), core.copier().isPresent()).ifPresent(progress);
+    Access.exposure(bound, access.authenticates()).ifPresent(progress);
     server.listen(config.get(BrokerKeys.BIND_ADDRESS), port - SECOND_PORT_OFFSET);
     opened.push(registrar).start(onFatal);
     console.serve(core, shared, replication, opened);

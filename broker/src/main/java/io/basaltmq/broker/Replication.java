@@ -24,11 +24,13 @@ import io.basaltmq.replication.MasterCalls;
 import io.basaltmq.replication.Slave;
 import io.basaltmq.replication.TablePoller;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Wires the broker as a master or as a slave. */
@@ -101,6 +103,7 @@ final class Replication {
       Config config,
       Core core,
       Function<HostAndPort, RemotingClient> clients,
+      Predicate<InetAddress> mayFollow,
       InstantSource clock,
       Consumer<Throwable> onFatal,
       CloseStack opened) {
@@ -114,6 +117,7 @@ final class Replication {
               Master.start(
                   core.store(),
                   address,
+                  mayFollow,
                   () -> Settings.sync(config),
                   Settings.linkTimes(config),
                   ticker));

@@ -13,15 +13,15 @@ class AccessTest {
   void aBrokerThatOthersCanReachSaysWhatIsOpen(String address) {
     InetAddress bound = InetAddresses.forString(address);
 
-    assertThat(Access.exposure(bound, false, true).orElseThrow())
+    assertThat(Access.exposure(bound, false).orElseThrow())
         .contains(address, "authentication is off");
-    assertThat(Access.exposure(bound, true, false).orElseThrow()).contains("haListenPort");
-    assertThat(Access.exposure(bound, true, true)).isEmpty();
+
+    assertThat(Access.exposure(bound, true)).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"127.0.0.1", "::1"})
   void oneOnLoopbackSaysNothing(String address) {
-    assertThat(Access.exposure(InetAddresses.forString(address), false, false)).isEmpty();
+    assertThat(Access.exposure(InetAddresses.forString(address), false)).isEmpty();
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.Gate;
 import io.basaltmq.access.PermissionTable;
+import io.basaltmq.access.SlaveHosts;
 import io.basaltmq.access.Users;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
@@ -59,7 +60,12 @@ public final class NameServer implements AutoCloseable {
       loops.every(config.get(NameServerKeys.EXPIRY_PERIOD), registry::dropSilent);
 
       var routes = new Routes();
-      Gate.guard(routes, access, PermissionTable.ofNameServer(), Users.of(access.administrators()));
+      Gate.guard(
+          routes,
+          access,
+          PermissionTable.ofNameServer(),
+          Users.of(access.administrators()),
+          new SlaveHosts());
       new BrokerRequests(registry, kv, config.live(NameServerKeys.ORDER_TO_BROKERS))
           .addTo(routes, thread("namesrv-register", opened));
       Executor files = thread("namesrv-files", opened);

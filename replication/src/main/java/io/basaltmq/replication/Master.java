@@ -14,10 +14,13 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.timeout.IdleStateHandler;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +54,7 @@ public final class Master implements ReplicaWait.Quorum, AutoCloseable {
   public static Master start(
       MessageStore store,
       HostAndPort address,
+      Predicate<InetAddress> mayFollow,
       Supplier<SyncRules> rules,
       LinkTimes times,
       Ticker ticker) {
@@ -65,7 +69,15 @@ public final class Master implements ReplicaWait.Quorum, AutoCloseable {
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    master.admit(channel, times, ticker);
+                    if (channel.remoteAddress() instanceof InetSocketAddress peer
+                        && mayFollow.test(peer.getAddress())) {
+                      master.admit(channel, times, ticker);
+                    } else {
+                      logger.warn(
+                          "Closing the replication connection of {}: no slave there has signed a request as a super user. See innerClientAuthenticationCredentials.",
+                          channel.remoteAddress());
+                      var unused = channel.close();
+                    }
                   }
                 })
             .bind(address.getHost(), address.getPort())

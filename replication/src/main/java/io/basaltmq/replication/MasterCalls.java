@@ -52,6 +52,8 @@ public final class MasterCalls implements AutoCloseable {
   /** Looks the master up anew. If no name server knows one, the last one stays. */
   Source locate() throws IOException {
     lookUp().ifPresent(this::turnTo);
+    // A guarded master streams its log only to a host that has signed this request.
+    var unused = master().call(offsetsRequest(), TIMEOUT);
     var config = new Properties();
     config.load(new StringReader(new String(call(RequestCode.GET_BROKER_CONFIG).body(), UTF_8)));
     // The last one may be back in another role, and its log then says nothing about this one.
@@ -85,9 +87,11 @@ public final class MasterCalls implements AutoCloseable {
 
   /** The field spares our master the work that only RocketMQ's slaves need. RocketMQ ignores it. */
   Map<String, Map<Integer, Long>> consumerOffsets() throws IOException {
-    Command request =
-        Command.of(RequestCode.ALL_CONSUMER_OFFSETS).withHeader(Map.of("consumersOnly", true));
-    return succeed(master(), request).jsonBody(Tables.class).offsetTable();
+    return succeed(master(), offsetsRequest()).jsonBody(Tables.class).offsetTable();
+  }
+
+  private static Command offsetsRequest() {
+    return Command.of(RequestCode.ALL_CONSUMER_OFFSETS).withHeader(Map.of("consumersOnly", true));
   }
 
   /** RocketMQ 4.9 has none, and does not know the request. */

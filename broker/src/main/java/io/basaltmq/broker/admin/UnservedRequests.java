@@ -11,13 +11,20 @@ import java.util.Map;
 public final class UnservedRequests {
   private static final Map<String, List<Integer>> CODES =
       Map.of(
-          "static topics", List.of(513),
-          "lite topics", List.of(200070, 200071, 200074, 200075, 200076, 200077, 200078, 200079),
-          "cold-read limits", List.of(2001, 2002, 2003, 2004),
-          "acting masters", List.of(905, 908),
-          "broker containers", List.of(902, 903),
-          "controller mode", List.of(1007, 1008),
-"moving pop state into the log", List.of(200056));
+          "static topics",
+          List.of(513),
+          "lite topics",
+          List.of(200070, 200071, 200074, 200075, 200076, 200077, 200078, 200079),
+          "cold-read limits",
+          List.of(2001, 2002, 2003, 2004),
+          "acting masters",
+          List.of(905, 908),
+          "broker containers",
+          List.of(902, 903),
+          "controller mode",
+          List.of(1007, 1008),
+          "moving pop state into the log",
+          List.of(200056));
 
   private UnservedRequests() {}
 

@@ -149,7 +149,8 @@ public final class Session implements AutoCloseable {
 
   private Command call(HostAndPort server, Command request) throws IOException {
     return clients
-.computeIfAbsent(server, address -> new RemotingClient(loops, codec, address, tls)).call(signer.apply(request), TIMEOUT);
+        .computeIfAbsent(server, address -> new RemotingClient(loops, codec, address, tls))
+        .call(signer.apply(request), TIMEOUT);
   }
 
   private static Command expect(String server, Command reply, int... tolerated) throws IOException {

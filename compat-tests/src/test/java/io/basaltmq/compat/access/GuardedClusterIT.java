@@ -10,6 +10,8 @@ import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Expiry;
 import io.basaltmq.compat.support.Login;
 import io.basaltmq.compat.support.OursOnly;
+import io.basaltmq.compat.support.Patience;
+import io.basaltmq.compat.support.Popper;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
@@ -19,6 +21,10 @@ import io.basaltmq.harness.Scratch;
 import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
@@ -61,6 +67,7 @@ class GuardedClusterIT {
         .ok();
     admin.call(Requests.commit("wire-consumer", queue, 1)).ok();
 
+    assertThat(firstByteOfTheLog(master)).as("before any slave has signed a request").isEqualTo(-1);
     Server slave = rig.start(spec.with("brokerRole", "SLAVE").with("brokerId", 1), nameServer);
     BrokerApi onSlave = ann.on(rig, slave);
     BrokerApi slavesAdmin = Login.ROOT.on(rig, slave);
@@ -73,6 +80,39 @@ class GuardedClusterIT {
     admin.call(delete).ok();
     eventually(
         () -> onSlave.call(Request.of(RequestCode.GET_MAX_OFFSET).on(queue)).expect(NO_PERMISSION));
+  }
+
+  private static int firstByteOfTheLog(Server master) {
+    try (var socket = new Socket(InetAddress.getLoopbackAddress(), master.port() + 1)) {
+      socket.setSoTimeout(Patience.LIMIT_MILLIS);
+      socket.getOutputStream().write(new byte[Long.BYTES]);
+      return socket.getInputStream().read();
+    } catch (SocketException reset) {
+      return -1;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void aPopNeedsItsGroupAndItsTopic() {
+    Server server = rig.start(Login.guarded(Specs.broker()));
+    BrokerApi admin = Login.ROOT.on(rig, server);
+    MessageQueue queue = admin.createQueue();
+    admin.send(queue, "m");
+    Login ann = Login.create(admin);
+    var popper = new Popper(ann.on(rig, server), queue.getTopic());
+    ann.allow(admin, "Group:" + popper.group(), "Sub");
+    popper.broker().call(popper.request(1000)).expect(NO_PERMISSION);
+    ann.allow(admin, "Topic:" + popper.topic(), "Sub");
+
+    Popper.Popped popped = popper.hide(popper.pop(Popper.LONG_MILLIS).get(0), Popper.LONG_MILLIS);
+
+    Login.create(admin)
+        .on(rig, server)
+        .call(popper.about(RequestCode.ACK_MESSAGE, popped))
+        .expect(NO_PERMISSION);
+    popper.ack(popped);
   }
 
   @Test

@@ -64,7 +64,7 @@ class NotServedIT {
         RequestCode.NOTIFY_MIN_BROKER_ID_CHANGE,
         RequestCode.EXCHANGE_BROKER_HA_INFO,
         RequestCode.RESET_MASTER_FLUSH_OFFSET,
-RequestCode.POP_ROLLBACK
+        RequestCode.POP_ROLLBACK
       })
   @Differs(STOCK_SERVES_IT)
   void itsRequestIsRefused(int code) {

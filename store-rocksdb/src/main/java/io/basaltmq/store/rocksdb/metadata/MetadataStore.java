@@ -48,7 +48,10 @@ public final class MetadataStore implements View, AutoCloseable {
 
   private static final String AWAITS_IMPORT = "awaitsImport";
   static final List<Family<?, ?>> FAMILIES =
-ImmutableList.<Family<?, ?>>builder().add(TOPICS, GROUPS, OFFSETS, STATE, UserRows.FAMILY).addAll(PopRows.FAMILIES).build();
+      ImmutableList.<Family<?, ?>>builder()
+          .add(TOPICS, GROUPS, OFFSETS, STATE, UserRows.FAMILY)
+          .addAll(PopRows.FAMILIES)
+          .build();
 
   /** Is told of each stored change. Null means deleted. */
   public interface Listener {
@@ -117,9 +120,12 @@ ImmutableList.<Family<?, ?>>builder().add(TOPICS, GROUPS, OFFSETS, STATE, UserRo
     database.rows().forEach(OFFSETS, visitor);
   }
 
-public PopRows pops() { return new PopRows(database.rows()); }
+  public PopRows pops() {
+    return new PopRows(database.rows());
+  }
 
-public UserRows users() { return users;
+  public UserRows users() {
+    return users;
   }
 
   public void tell(Listener told) {
