@@ -10,6 +10,7 @@ import static io.basaltmq.access.Action.UPDATE;
 import static io.basaltmq.access.Needs.groupIn;
 import static io.basaltmq.access.Needs.pairIn;
 import static io.basaltmq.access.Needs.topicIn;
+import static java.util.Objects.requireNonNullElse;
 
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.common.message.Host;
@@ -144,7 +145,9 @@ public final class BrokerPermissions {
             .and(
                 Requirement.of(
                     request ->
-                        ValueType.items(request.fields().getOrDefault("topicList", ""))
+                        Stream.of("topic", "topicList")
+                            .flatMap(
+                                name -> ValueType.items(request.fields().getOrDefault(name, "")))
                             .flatMap(topic -> Needs.topic(topic, GET)))),
         RequestCode.CONSUME_STATS);
     table.declare(
@@ -181,7 +184,14 @@ public final class BrokerPermissions {
     table.declare(BodyNeeds.GROUPS, RequestCode.PUT_GROUPS);
     table.declare(groupIn("groupName", DELETE), RequestCode.DELETE_GROUP);
     table.declare(pairIn("group", UPDATE), RequestCode.RESET_OFFSETS, RequestCode.FORBID_READING);
-    table.declare(pairIn("destGroup", UPDATE), RequestCode.CLONE_OFFSETS);
+    table.declare(
+        groupIn("destGroup", UPDATE)
+            .and(
+                Requirement.of(
+                    request ->
+                        Needs.topic(
+                            requireNonNullElse(Needs.field(request, "topic"), "*"), UPDATE))),
+        RequestCode.CLONE_OFFSETS);
     table.declare(BodyNeeds.REQUEST_MODE, RequestCode.SET_REQUEST_MODE);
   }
 
@@ -231,7 +241,10 @@ public final class BrokerPermissions {
     return Needs.topic(topic, topic.startsWith(Names.RETRY_PREFIX) ? SUB : PUB);
   }
 
-  /** A transaction may outlive its first record. Then only the header says what its topic is. */
+  /**
+   * The header's topic counts only if no transaction has this offset, and the verdict is refused
+   * anyway.
+   */
   private Stream<Need> endingTransaction(Command request) {
     return topicAt
         .apply(request.header(Verdict.class).commitLogOffset)

@@ -24,7 +24,6 @@ import io.basaltmq.takeover.PlainAccounts;
 import io.basaltmq.takeover.StockUsers;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -107,7 +106,11 @@ public final class Access {
     PermissionTable table =
         BrokerPermissions.table(
             config.get(BrokerKeys.CLUSTER_NAME),
-            offset -> shared.lookup().messageAt(offset).map(Access::topicOf));
+            offset ->
+                shared
+                    .lookup()
+                    .peekAt(offset, Access::topicOf)
+                    .or(() -> core.transactions().topicOf(offset)));
     Gate.guard(routes, settings, table, core.users(), slaves);
   }
 
@@ -121,8 +124,7 @@ public final class Access {
   }
 
   /** A pending message lies in a topic of the broker's, but belongs to the one it is bound for. */
-  private static String topicOf(byte[] bytes) {
-    MessageRecord record = new MessageRecord().at(ByteBuffer.wrap(bytes), 0);
+  private static String topicOf(MessageRecord record) {
     String bound =
         BuiltInTopics.isInternal(record.topic()) ? record.property(Property.REAL_TOPIC) : "";
     return bound.isEmpty() ? record.topic() : bound;

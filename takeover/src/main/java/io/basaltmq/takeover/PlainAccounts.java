@@ -130,10 +130,17 @@ public final class PlainAccounts {
     List<Rule> rules =
         new ArrayList<>(rules(account, Resource.Type.TOPIC, "topicPerms", "defaultTopicPerm"));
     rules.addAll(rules(account, Resource.Type.GROUP, "groupPerms", "defaultGroupPerm"));
+    boolean isAdmin = text(account, "admin").matches("(?i)true|yes|on");
+    if (isAdmin
+        && Stream.of("topicPerms", "groupPerms")
+            .anyMatch(key -> items(account, key).findAny().isPresent())) {
+      omissions.add(
+          "the limits of the admin account %s: no rule binds a super user".formatted(name));
+    }
     return new User(
         name,
         text(account, "secretKey"),
-        text(account, "admin").matches("(?i)true|yes|on") ? User.Type.SUPER : User.Type.NORMAL,
+        isAdmin ? User.Type.SUPER : User.Type.NORMAL,
         User.Status.ENABLE,
         new Policy(List.copyOf(rules)));
   }

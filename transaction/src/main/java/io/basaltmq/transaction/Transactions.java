@@ -8,9 +8,11 @@ import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.pending.Destinations;
 import io.basaltmq.timer.Delays;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -119,5 +121,14 @@ public final class Transactions {
           return !row.isOpen();
         });
     return lowest[0];
+  }
+
+  /** The topic of a transaction that the view holds, as it does every one that has been carried. */
+  public Optional<String> topicOf(long id) {
+    try {
+      return id < 0 ? Optional.empty() : view.get(id).map(Transaction::topic);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

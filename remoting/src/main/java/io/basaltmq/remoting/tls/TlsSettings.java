@@ -83,7 +83,8 @@ final class TlsSettings {
   private static Properties readFile(String named) {
     var properties = new Properties();
     Path file = named.isEmpty() ? USUAL_FILE : Path.of(named);
-    if (!named.isEmpty() || Files.exists(file)) {
+    // One that cannot be seen may ask for more than the defaults give.
+    if (!named.isEmpty() || !Files.notExists(file)) {
       try (InputStream in = Files.newInputStream(file)) {
         properties.load(in);
       } catch (IOException | IllegalArgumentException e) {

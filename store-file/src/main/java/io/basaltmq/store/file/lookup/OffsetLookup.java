@@ -27,18 +27,34 @@ public final class OffsetLookup {
    * marker, which may hold a password.
    */
   public Optional<byte[]> messageAt(long logOffset) {
+    return isMessageAt(logOffset) ? copyOf(logOffset) : Optional.empty();
+  }
+
+  /** Reads something of that record, which is not checked. */
+  public <T> Optional<T> peekAt(long logOffset, Function<MessageRecord, T> read) {
+    try (LogReader reader = log.reader()) {
+      return isMessageAt(logOffset)
+          ? Optional.ofNullable(reader.probe(logOffset)).map(read)
+          : Optional.empty();
+    }
+  }
+
+  private Optional<byte[]> copyOf(long logOffset) {
+    try (LogReader reader = log.reader()) {
+      return Optional.ofNullable(reader.read(logOffset)).map(MessageRecord::toBytes);
+    }
+  }
+
+  private boolean isMessageAt(long logOffset) {
     try (LogReader reader = log.reader()) {
       MessageRecord probed = reader.probe(logOffset);
       // A body can hold a forged record, so only its queue can vouch for one.
       TopicQueues topic = probed == null ? null : queues.find(probed.topic());
       LiveQueue queue = probed == null || topic == null ? null : topic.find(probed.queueId());
-      if (probed == null
-          || queue == null
-          || probed.topic().equals(Marker.TOPIC)
-          || logOffsetOf(queue, probed.queueOffset()) != logOffset) {
-        return Optional.empty();
-      }
-      return Optional.ofNullable(reader.read(logOffset)).map(MessageRecord::toBytes);
+      return probed != null
+          && queue != null
+          && !probed.topic().equals(Marker.TOPIC)
+          && logOffsetOf(queue, probed.queueOffset()) == logOffset;
     }
   }
 

@@ -6,7 +6,9 @@ import io.basaltmq.store.rocksdb.db.Codec;
 import io.basaltmq.store.rocksdb.db.Family;
 import io.basaltmq.store.rocksdb.db.ViewDatabase;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -32,6 +34,12 @@ public final class UserRows {
 
   public void forEach(BiConsumer<String, byte[]> visitor) throws IOException {
     database.rows().forEach(FAMILY, visitor);
+  }
+
+  public boolean isEmpty() throws IOException {
+    List<String> names = new ArrayList<>();
+    forEach((name, payload) -> names.add(name));
+    return names.isEmpty();
   }
 
   public void tell(Listener told) {
