@@ -25,10 +25,12 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 import org.apache.rocketmq.tools.admin.DefaultMQAdminExt;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Differs("Stock refuses the timer switch, strands transactions, and delivers twice after a kill.")
+@Tag("slow")
 class SwitchKillIT {
   private static final long SEED = Long.getLong("kills.seed", 1);
 

@@ -41,6 +41,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.rocketmq.common.message.MessageQueue;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -167,6 +168,7 @@ class MetricsIT {
 
   @Test
   @OursOnly("RocketMQ's gauges lose what is past its limit")
+  @Tag("slow")
   void aHundredThousandPairsKeepTheirTotalsInASmallHeap() throws IOException {
     Collector collector = rig.own(new Collector());
     Server server =

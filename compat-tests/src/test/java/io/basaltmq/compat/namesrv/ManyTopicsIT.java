@@ -17,10 +17,12 @@ import io.basaltmq.harness.Product;
 import io.basaltmq.harness.Server;
 import java.util.List;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @OursOnly("It is about how our broker cuts up its registration.")
+@Tag("slow")
 class ManyTopicsIT {
   private static final List<String> GROUPS = numbered("g".repeat(110), 6_000);
 

@@ -15,10 +15,12 @@ import io.basaltmq.harness.Server;
 import java.util.List;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Real brokers and name servers of both products together, as during a migration. */
+@Tag("slow")
 class MixedClusterIT {
   @RegisterExtension final Rig rig = new Rig();
 

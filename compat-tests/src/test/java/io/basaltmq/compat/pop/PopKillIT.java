@@ -40,6 +40,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @OursOnly("it relies on our quick restarts, and on when we save")
+@Tag("slow")
 class PopKillIT {
   private static final int ROUNDS = Integer.getInteger("kills.rounds", 3);
   private static final long SEED = Long.getLong("kills.seed", 1);
@@ -132,7 +133,6 @@ class PopKillIT {
   }
 
   @Test
-  @Tag("slow")
   void aMillionInFlightFitASmallHeapAndAreCounted() {
     int port = Ports.reserve();
     Server server =
@@ -163,7 +163,6 @@ class PopKillIT {
   }
 
   @Test
-  @Tag("slow")
   void aPromotedSlaveHandsOutWhatWasNotAcknowledged() {
     ServerSpec spec = Specs.broker().with("brokerRole", "SYNC_MASTER").with("inSyncReplicas", 1);
     Server master = rig.start(spec);

@@ -29,10 +29,12 @@ import java.time.Duration;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** How a broker takes up its role, and lays it down. */
+@Tag("slow")
 class RoleIT {
   @RegisterExtension final Rig rig = new Rig();
 

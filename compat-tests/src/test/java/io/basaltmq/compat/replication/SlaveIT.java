@@ -24,6 +24,7 @@ import java.util.List;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -54,6 +55,7 @@ class SlaveIT {
 
   @Test
   @OursOnly("it reads our log")
+  @Tag("slow")
   void itOutlastsAnUnwritableDiskAndAMasterThatReturnsAsAnEmptySlave() throws IOException {
     ServerSpec spec = Specs.smallSegments();
     Pair pair = Pair.prepare(rig, spec, "ASYNC_MASTER").start();

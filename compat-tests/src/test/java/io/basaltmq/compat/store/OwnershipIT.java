@@ -14,10 +14,12 @@ import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
 import java.util.EnumSet;
 import org.apache.rocketmq.common.message.MessageQueue;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Two brokers must never write one log. */
+@Tag("slow")
 class OwnershipIT {
   @RegisterExtension final Rig rig = new Rig();
 

@@ -45,6 +45,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @OursOnly("RocketMQ writes the store, and we open it")
+@Tag("slow")
 class TakeoverIT {
   @SuppressWarnings("ImmutableEnumChecker") // Its map is.
   enum Form {
@@ -82,14 +83,12 @@ class TakeoverIT {
     takeOver(Form.FILES, true);
   }
 
-  @Tag("slow")
   @ParameterizedTest
   @EnumSource(names = {"ROCKSDB", "OLD"})
   void soAreItsOtherForms(Form form) throws IOException {
     takeOver(form, true);
   }
 
-  @Tag("slow")
   @ParameterizedTest
   @EnumSource(names = {"ONE_DATABASE", "VERSION_2", "OLD"})
   void aStoppedBrokersStoreIsTakenOver(Form form) throws IOException {
@@ -149,7 +148,6 @@ class TakeoverIT {
                 before, file -> !file.startsWith("commitlog") && !file.endsWith("lock")));
   }
 
-  @Tag("slow")
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void whatWasPoppedAndNotAcknowledgedReturns(boolean inRocksDb) {
@@ -200,7 +198,6 @@ class TakeoverIT {
   }
 
   @Test
-  @Tag("slow")
   void anImportThatIsKilledBeginsAgainAndDoublesNothing() throws IOException {
     int timers = 40_000;
     Server server = rig.start(Specs.broker(Product.STOCK));
@@ -237,7 +234,6 @@ class TakeoverIT {
   }
 
   @Test
-  @Tag("slow")
   void whatCannotBeCarriedIsRefusedByNameAndNothingIsChanged() throws IOException {
     Server server = rig.start(Specs.smallSegments(Product.STOCK).with("brokerName", "a"));
     BrokerApi stock = rig.broker(server);
@@ -278,7 +274,6 @@ class TakeoverIT {
   }
 
   @Test
-  @Tag("slow")
   void aStoreCanGoBackToRocketMqAndBeTakenOverAgain() throws IOException {
     Server server = rig.start(History.broker(Product.STOCK));
     MessageQueue queue = rig.broker(server).createQueue();

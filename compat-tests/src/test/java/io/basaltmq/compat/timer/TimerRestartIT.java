@@ -19,9 +19,11 @@ import io.basaltmq.harness.Server;
 import java.util.List;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class TimerRestartIT {
   @RegisterExtension final Rig rig = new Rig();
 
