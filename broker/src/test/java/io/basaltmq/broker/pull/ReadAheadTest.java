@@ -72,8 +72,8 @@ class ReadAheadTest {
   void theKernelTellsWrittenPagesFromOthers() {
     try (LogReader reader = store.messages.log().reader()) {
       assertThat(reader.isCached(0, CachedChunks.CHUNK_BYTES)).isTrue();
-      long lastWritten = store.messages.log().end() - 1;
-      assertThat(reader.isCached(lastWritten, store.segmentBytes)).isFalse();
+      long neverWritten = store.segmentBytes - CachedChunks.CHUNK_BYTES;
+      assertThat(reader.isCached(neverWritten, CachedChunks.CHUNK_BYTES)).isFalse();
     }
   }
 
