@@ -72,7 +72,7 @@ class ReadAheadTest {
   void theKernelTellsWrittenPagesFromOthers() {
     try (LogReader reader = store.messages.log().reader()) {
       assertThat(reader.isCached(0, CachedChunks.CHUNK_BYTES)).isTrue();
-      long neverWritten = store.segmentBytes - CachedChunks.CHUNK_BYTES;
+      int neverWritten = store.segmentBytes - CachedChunks.CHUNK_BYTES;
       assertThat(reader.isCached(neverWritten, CachedChunks.CHUNK_BYTES)).isFalse();
     }
   }
