@@ -21,6 +21,7 @@ import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
 import io.basaltmq.takeover.BrokersTopics;
+import io.basaltmq.takeover.DryRun;
 import io.basaltmq.takeover.Findings;
 import io.basaltmq.takeover.Import;
 import io.basaltmq.takeover.StockStore;
@@ -66,7 +67,7 @@ public final class Takeover {
     StockStore stock = StockStore.read(layout, TableForm.chosenBy(config::given), rocks);
     List<String> obstacles = obstacles(config, stock);
     Findings findings =
-        Findings.foresee(
+        DryRun.run(
             stock,
             stock.log(config.get(StoreKeys.SEGMENT_BYTES)),
             brokersTopics(config),

@@ -7,7 +7,7 @@
  * <p>A master then runs the {@link io.basaltmq.takeover.Import}. A {@link
  * io.basaltmq.takeover.Survey} of the log finds what is still pending, since each delivery and
  * verdict is a later record, and the import appends that as our own records. A marker ends it, and
- * until then it may be repeated.
+ * until then it may be repeated. A {@link io.basaltmq.takeover.DryRun} only counts.
  *
  * <p>{@code StockTables} and {@code StockQueues} read those files. {@code PendingTimers}, {@code
  * OpenHalves} and {@code PoppedMessages} each follow one kind of record for the survey, and {@code
