@@ -1,7 +1,5 @@
 package io.basaltmq.controller;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import io.basaltmq.access.AccessKeys;
 import io.basaltmq.common.config.Key;
@@ -67,7 +65,7 @@ public final class ControllerKeys {
           .build();
 
   public static final List<String> IGNORED =
-      words(
+      Schema.namesIn(
           """
       controllerRequestThreadPoolQueueCapacity controllerThreadPoolNums electMasterMaxRetryCount
       isProcessReadEvent jRaftControllerRPCAddr jRaftElectionTimeoutMs jRaftGroupId jRaftInitConf
@@ -102,8 +100,4 @@ public final class ControllerKeys {
               config -> config.get(STORE).resolve("basalt-overrides.conf")));
 
   private ControllerKeys() {}
-
-  private static List<String> words(String text) {
-    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(text);
-  }
 }

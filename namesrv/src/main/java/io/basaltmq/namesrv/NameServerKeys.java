@@ -4,7 +4,6 @@ import static io.basaltmq.common.config.ValueType.BOOLEAN;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import io.basaltmq.access.AccessKeys;
 import io.basaltmq.common.config.Addresses;
@@ -184,9 +183,7 @@ public final class NameServerKeys {
                   Unserved.whenOn("clusterTest", "routes borrowed from another environment"),
                   Unserved.whenOn(
                       "notifyMinBrokerIdChanged", "notices to slaves when their master changes"))),
-          joined(
-              ControllerKeys.IGNORED,
-              Splitter.onPattern("\\s").omitEmptyStrings().splitToList(IGNORED)),
+          joined(ControllerKeys.IGNORED, Schema.namesIn(IGNORED)),
           new RemoteAccess(
               Set.of("configStorePath", "rocketmqHome", "socksProxyConfig"),
               config ->

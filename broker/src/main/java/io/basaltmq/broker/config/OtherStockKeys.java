@@ -5,9 +5,8 @@ import static io.basaltmq.common.config.Unserved.whenOn;
 import static io.basaltmq.common.config.Unserved.whenSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
+import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.Unserved;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -49,9 +48,7 @@ final class OtherStockKeys {
   static List<String> ignored() {
     try {
       URL names = Resources.getResource(OtherStockKeys.class, "ignored-keys.txt");
-      return Splitter.on(CharMatcher.whitespace())
-          .omitEmptyStrings()
-          .splitToList(Resources.toString(names, UTF_8));
+      return Schema.namesIn(Resources.toString(names, UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

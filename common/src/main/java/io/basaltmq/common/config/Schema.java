@@ -2,6 +2,8 @@ package io.basaltmq.common.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -46,6 +48,11 @@ public final class Schema {
     this.remoteAccess = remoteAccess;
     checkArgument(
         ignored.containsAll(remoteAccess.localNames()), "a local name is not an ignored key");
+  }
+
+  /** The key names in a text that sets them apart by white space. */
+  public static List<String> namesIn(String text) {
+    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(text);
   }
 
   @CanIgnoreReturnValue
