@@ -1,5 +1,6 @@
 package io.basaltmq.cli;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.harness.Server;
 import io.basaltmq.remoting.admin.BrokerStatus;
+import io.basaltmq.remoting.pending.TimerAdmin;
 import io.basaltmq.remoting.pending.TransactionAdmin;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.HeaderCodec;
@@ -89,6 +91,14 @@ final class RawClient implements AutoCloseable {
   @CanIgnoreReturnValue
   long sendLater(String topic, Duration delay, String body) {
     return send(topic, 0, "TIMER_DELAY_MS\1" + delay.toMillis(), body);
+  }
+
+  /** Returns the timer's id. */
+  String cancelOnlyTimerOf(String topic) {
+    Command listed = ok(RequestCode.LIST_TIMERS, new TimerAdmin.Query(topic, null, null, 10, null));
+    String id = getOnlyElement(listed.jsonBody(TimerAdmin.Listing.class).timers()).id();
+    ok(RequestCode.CANCEL_TIMER, new TimerAdmin.OfTimer(id));
+    return id;
   }
 
   @CanIgnoreReturnValue

@@ -44,6 +44,7 @@ class StoreCommandsIT {
   private static final List<Long> ORDERS = new ArrayList<>();
 
   private static long timer;
+  private static String cancelled;
   private static long transaction;
   private static long end;
 
@@ -60,6 +61,8 @@ class StoreCommandsIT {
       transaction = client.openTransaction("Paid", "pay");
       client.commitTransaction(transaction);
       client.send("Again", "first life");
+      client.sendLater("Again", Duration.ofHours(2), "never");
+      cancelled = client.cancelOnlyTimerOf("Again");
       client.ok(RequestCode.DELETE_TOPIC, Map.of("topic", "Again"));
       client.send("Again", "second life");
       for (int i = 0; i < 30; i++) {
@@ -200,6 +203,8 @@ class StoreCommandsIT {
         .containsPattern("\n" + timer + " .*rmq_sys_wheel_timer .* timer +" + timer + " ")
         .contains("wake\\x1b[2J\\x9b")
         .hasLineCount(3);
+    assertThat(basalt("store", "dump", store, "-t", "Again").output())
+        .containsPattern("timers_recalled .* Again ids " + cancelled);
     List<JsonNode> paid = json(0, "store", "dump", store, "-t", "Paid");
     assertThat(paid)
         .extracting(record -> record.get("kind").asText())

@@ -2,6 +2,9 @@ package io.basaltmq.timer;
 
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
+import io.basaltmq.store.file.view.Marker;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,6 +28,18 @@ public record TimerKey(long dueAt, long id) implements Comparable<TimerKey> {
     Long dueAt = Longs.tryParse(parts.get(0));
     Long id = parts.size() == 2 ? Longs.tryParse(parts.get(1)) : null;
     return dueAt == null || id == null ? Optional.empty() : Optional.of(new TimerKey(dueAt, id));
+  }
+
+  /** The timers that a marker settles, which for most kinds is none. */
+  public static List<TimerKey> settledBy(Marker marker) {
+    List<TimerKey> keys = new ArrayList<>();
+    if (marker.kind() == Marker.Kind.TIMERS_RECALLED
+        || marker.kind() == Marker.Kind.TIMERS_DROPPED) {
+      for (var pairs = ByteBuffer.wrap(marker.payload()); pairs.hasRemaining(); ) {
+        keys.add(new TimerKey(pairs.getLong(), pairs.getLong()));
+      }
+    }
+    return keys;
   }
 
   TimerKey next() {

@@ -8,7 +8,6 @@ import io.basaltmq.common.message.PropertyCursor;
 import io.basaltmq.common.message.RepeatedText;
 import io.basaltmq.store.file.view.Marker;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Reads what the log says of timers. For one thread. */
@@ -62,17 +61,5 @@ final class TimerRecords {
     var payload = ByteBuffer.allocate(timers.size() * 2 * Long.BYTES);
     timers.forEach(timer -> payload.putLong(timer.key().dueAt()).putLong(timer.key().id()));
     return new Marker(kind, topic, payload.array());
-  }
-
-  /** The timers that a marker settles, which for most kinds is none. */
-  static List<TimerKey> settledBy(Marker marker) {
-    List<TimerKey> keys = new ArrayList<>();
-    if (marker.kind() == Marker.Kind.TIMERS_RECALLED
-        || marker.kind() == Marker.Kind.TIMERS_DROPPED) {
-      for (var pairs = ByteBuffer.wrap(marker.payload()); pairs.hasRemaining(); ) {
-        keys.add(new TimerKey(pairs.getLong(), pairs.getLong()));
-      }
-    }
-    return keys;
   }
 }

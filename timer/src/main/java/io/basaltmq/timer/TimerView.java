@@ -46,7 +46,7 @@ public final class TimerView extends PendingView<TimerKey, Timer, Timeline> {
     } else if (marker != null && marker.resetsTopic()) {
       counts().reset(marker.subject(), record.logOffset());
     } else if (marker != null) {
-      for (TimerKey key : TimerRecords.settledBy(marker)) {
+      for (TimerKey key : TimerKey.settledBy(marker)) {
         settle(key, marker.subject());
       }
     }

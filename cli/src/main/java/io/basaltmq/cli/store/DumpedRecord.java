@@ -3,6 +3,7 @@ package io.basaltmq.cli.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Joiner;
 import com.google.common.primitives.Longs;
 import io.basaltmq.cli.client.Records;
 import io.basaltmq.cli.text.Amounts;
@@ -11,7 +12,7 @@ import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.common.message.PropertyCursor;
 import io.basaltmq.store.file.view.Marker;
-import java.nio.ByteBuffer;
+import io.basaltmq.timer.TimerKey;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -101,17 +102,10 @@ record DumpedRecord(
           case FLOOR -> "log offset " + marker.floorOffset();
           case TRANSACTION_ROLLED_BACK, TRANSACTION_DROPPED ->
               "id " + Longs.fromByteArray(marker.payload());
-          case TIMERS_RECALLED, TIMERS_DROPPED -> "ids" + timerIds(marker);
+          case TIMERS_RECALLED, TIMERS_DROPPED ->
+              "ids " + Joiner.on(' ').join(TimerKey.settledBy(marker));
           default -> marker.payload().length == 0 ? "" : Amounts.bytes(marker.payload().length);
         };
     return (marker.subject() + " " + content).strip();
-  }
-
-  private static String timerIds(Marker marker) {
-    var ids = new StringBuilder();
-    for (var pairs = ByteBuffer.wrap(marker.payload()); pairs.hasRemaining(); ) {
-      ids.append(' ').append(pairs.getLong()).append('-').append(pairs.getLong());
-    }
-    return ids.toString();
   }
 }
