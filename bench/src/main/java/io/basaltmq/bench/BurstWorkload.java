@@ -15,7 +15,7 @@ record BurstWorkload(int timers, List<StockEngine> engines) implements Workload 
   /** A burst takes paths that steady timers do not, so only bursts warm a broker for it. */
   private static final int WARMUP_BURSTS = 2;
 
-  private record Burst(Cohort timers, long fillMillis, long leadMillis, Meter.Reading firing) {}
+  private record Burst(Cohort timers, double setPerSecond, long leadMillis, Meter.Reading firing) {}
 
   @Override
   public String title() {
@@ -39,9 +39,9 @@ record BurstWorkload(int timers, List<StockEngine> engines) implements Workload 
       double rate = Timers.warmUp(stage, timers);
       Burst first = burst(site, stage, rate);
       for (int i = 1; i < WARMUP_BURSTS; i++) {
-        burst(site, stage, timers * 1e3 / first.fillMillis);
+        burst(site, stage, first.setPerSecond);
       }
-      Burst measured = burst(site, stage, timers * 1e3 / first.fillMillis);
+      Burst measured = burst(site, stage, first.setPerSecond);
       Cohort burst = measured.timers;
 
       var figures = new Figures();
@@ -49,7 +49,7 @@ record BurstWorkload(int timers, List<StockEngine> engines) implements Workload 
       figures.millis("due to last delivery", burst.lateness().percentile(100), Better.LOWER);
       figures.millis("  in the first burst", first.timers.lateness().percentile(100), Better.LOWER);
       measured.firing.addCpuTo(figures, "timer", timers);
-      figures.add("timers set/s", timers * 1e3 / measured.fillMillis, "%,.0f", Better.HIGHER);
+      figures.add("timers set/s", measured.setPerSecond, "%,.0f", Better.HIGHER);
       figures.count("of the burst, early", burst.early());
       figures.note(
           measured.leadMillis > 0
@@ -71,6 +71,6 @@ record BurstWorkload(int timers, List<StockEngine> engines) implements Workload 
     long filled = stage.cohorts().nowMillis();
     stage.runUntilMillis(due);
     Meter.Reading firing = site.meter().measure(stage::awaitArrivals);
-    return new Burst(burst, Math.max(1, filled - start), due - filled, firing);
+    return new Burst(burst, timers * 1e3 / Math.max(1, filled - start), due - filled, firing);
   }
 }
