@@ -71,7 +71,7 @@ class PairIT {
                 .json()
                 .getIntValue("retryMaxTimes"))
         .isEqualTo(3);
-    assertThat(pendingTimers(slave)).isEqualTo(1);
+    assertThat(Timers.pendingIn(slave)).isEqualTo(1);
 
     // A topic that is created anew reaches the slave as a new one.
     master.call(Request.of(RequestCode.DELETE_TOPIC_IN_BROKER).with("topic", busy.getTopic())).ok();
@@ -137,7 +137,7 @@ class PairIT {
     rig.clients(nameServer).pushConsumer("readers", queue.getTopic(), "*", inbox);
     inbox.awaitExactly(numbered("m", 5).subList(2, 5));
     Patience.untilAfter(dueAt + 1000);
-    assertThat(pendingTimers(slave)).isEqualTo(1);
+    assertThat(Timers.pendingIn(slave)).isEqualTo(1);
     assertThat(slave.maxOffset(queue)).isEqualTo(5);
 
     Pair promoted = pair.promote("ASYNC_MASTER");
@@ -170,17 +170,5 @@ class PairIT {
     ChildProcess process = slave.launch();
     assertThat(process.awaitExit()).isNotZero();
     assertThat(process.output()).contains(words).doesNotContain("\tat ");
-  }
-
-  private static long pendingTimers(BrokerApi broker) {
-    return broker
-        .call(Request.of(RequestCode.GET_TIMER_METRICS))
-        .ok()
-        .json()
-        .getJSONObject("timingCount")
-        .values()
-        .stream()
-        .mapToLong(count -> ((JSONObject) count).getLongValue("count"))
-        .sum();
   }
 }

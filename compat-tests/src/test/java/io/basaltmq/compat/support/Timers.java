@@ -42,6 +42,18 @@ public final class Timers {
         .with("unitMode", false);
   }
 
+  public static long pendingIn(BrokerApi broker) {
+    return broker
+        .call(Request.of(RequestCode.GET_TIMER_METRICS))
+        .ok()
+        .json()
+        .getJSONObject("timingCount")
+        .values()
+        .stream()
+        .mapToLong(count -> ((JSONObject) count).getLongValue("count"))
+        .sum();
+  }
+
   /** All that the queue holds once a later timer has shown that {@code dueAt} is dealt with. */
   public static List<String> deliveredBy(BrokerApi broker, MessageQueue queue, long dueAt) {
     String last = Names.unique("last");
