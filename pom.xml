@@ -56,6 +56,8 @@
     <lint.strict>true</lint.strict>
     <errorprone.flags>-Xplugin:ErrorProne</errorprone.flags>
     <excludedGroups>slow</excludedGroups>
+    <!-- Tests end before the optimising compiler repays its core. For long runs: -DargLine= -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- What libraries bring, and nothing loads. -->
     <jars.unused>annotations,error_prone_annotations,j2objc-annotations,listenablefuture,netty-codec-compression</jars.unused>
   </properties>

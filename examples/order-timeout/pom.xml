@@ -31,7 +31,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <!-- The client keeps its logs under the home of the user. -->
             <user.home>${project.build.directory}/client-home</user.home>

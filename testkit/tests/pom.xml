@@ -34,7 +34,6 @@
         <configuration>
           <!-- Or LifecycleIT would count the threads of another test's clients. -->
           <reuseForks>false</reuseForks>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <!-- The client keeps its logs under the home of the user. -->
             <user.home>${project.build.directory}/client-home</user.home>
