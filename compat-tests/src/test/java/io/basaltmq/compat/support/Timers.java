@@ -4,6 +4,7 @@ import static io.basaltmq.compat.support.Messages.bodies;
 import static io.basaltmq.compat.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.alibaba.fastjson.JSONObject;
 import java.util.List;
 import java.util.Map;
 import org.apache.rocketmq.common.message.MessageExt;
