@@ -52,11 +52,7 @@ record FailoverWorkload(Loss loss) implements Workload {
     try (Server controller =
         Server.prepare(
             ServerSpec.controller(alone.product()).withParentDirectory(alone.parentDirectory()))) {
-      controller.change(
-          spec ->
-              spec.with("controllerDLegerGroup", "bench")
-                  .with("controllerDLegerSelfId", "n0")
-                  .with("controllerDLegerPeers", "n0-" + controller.address()));
+      controller.change(spec -> spec.withLoneController(controller.address()));
       controller.start();
       ServerSpec controlled =
           alone.with("enableControllerMode", true).with("controllerAddr", controller.address());

@@ -52,6 +52,13 @@ public record ServerSpec(
     return new ServerSpec(product, role, merged, jvmFlags, parentDirectory);
   }
 
+  /** Makes the controller at {@code address} the only member of its group. */
+  public ServerSpec withLoneController(String address) {
+    return with("controllerDLegerGroup", "group1")
+        .with("controllerDLegerSelfId", "n0")
+        .with("controllerDLegerPeers", "n0-" + address);
+  }
+
   /** Adds flags; of two that conflict, the later wins. */
   public ServerSpec withJvmFlags(String... flags) {
     List<String> all = Stream.concat(jvmFlags.stream(), Stream.of(flags)).toList();

@@ -74,11 +74,7 @@ class StockSetMigrationIT {
 
   private Server startStockController() {
     Server controller = rig.prepare(Specs.controller().withProduct(Product.STOCK));
-    controller.change(
-        spec ->
-            spec.with("controllerDLegerGroup", "controllers")
-                .with("controllerDLegerSelfId", "n0")
-                .with("controllerDLegerPeers", "n0-" + controller.address()));
+    controller.change(spec -> spec.withLoneController(controller.address()));
     controller.start();
     return controller;
   }

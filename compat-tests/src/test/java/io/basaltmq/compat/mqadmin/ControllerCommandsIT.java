@@ -29,16 +29,8 @@ class ControllerCommandsIT {
     nameServer =
         rig.start(
             Specs.nameServer(Product.BASALT)
-                .with(
-                    Map.of(
-                        "enableControllerInNamesrv",
-                        true,
-                        "controllerDLegerGroup",
-                        "group1",
-                        "controllerDLegerPeers",
-                        "n0-" + controller,
-                        "controllerDLegerSelfId",
-                        "n0")));
+                .with("enableControllerInNamesrv", true)
+                .withLoneController(controller));
     ServerSpec spec =
         Specs.broker()
             .with(
