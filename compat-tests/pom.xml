@@ -166,7 +166,7 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+              <argLine>-Xmx512m ${argLine}</argLine>
               <systemPropertyVariables>
                 <compat.product>${compat.product}</compat.product>
                 <compat.fileEngines>${compat.fileEngines}</compat.fileEngines>

@@ -37,7 +37,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dslf4j.internal.verbosity=ERROR</argLine>
+          <argLine>-Xmx256m ${argLine} -Dslf4j.internal.verbosity=ERROR</argLine>
         </configuration>
       </plugin>
     </plugins>
