@@ -3,6 +3,8 @@ package io.basaltmq.controller;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.StartupException;
@@ -18,10 +20,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -51,17 +56,30 @@ final class Consensus implements AutoCloseable {
 
   private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(2);
   private static final int ELECTION_MILLIS_MIN = 500;
+  private static final Duration REFILL_PERIOD = Duration.ofMillis(200);
+  private static final Duration REFILL_PATIENCE = Duration.ofSeconds(10);
 
   private final RaftServer server;
   private final RaftServer.Division division;
   private final GroupTable table;
+  private final RaftTransport transport;
+  private final Refill refill;
+  private final ScheduledExecutorService refilling =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "controller-refill"));
   private final ClientId client = ClientId.randomId();
   private final AtomicLong calls = new AtomicLong();
 
-  private Consensus(RaftServer server, RaftServer.Division division, GroupTable table) {
+  private Consensus(
+      RaftServer server,
+      RaftServer.Division division,
+      GroupTable table,
+      RaftTransport transport,
+      Refill refill) {
     this.server = server;
     this.division = division;
     this.table = table;
+    this.transport = transport;
+    this.refill = refill;
   }
 
   /** Throws a {@link StartupException} if the store is not this group's. */
@@ -74,6 +92,11 @@ final class Consensus implements AutoCloseable {
             .map(id -> RaftPeer.newBuilder().setId(id).build())
             .toList();
     var table = new GroupTable(onFatal);
+    var refill =
+        new Refill(
+            settings.directory.resolveSibling("basalt-catching-up"),
+            Sets.difference(settings.peers.addresses().keySet(), Set.of(settings.self)));
+    transport.standOnlyIf(refill::mayBack);
     try (var opened = new CloseStack()) {
       RaftServer server =
           opened.push(
@@ -86,12 +109,45 @@ final class Consensus implements AutoCloseable {
                   .setOption(RaftStorage.StartupOption.RECOVER)
                   .build());
       server.start();
-      var consensus = new Consensus(server, server.getDivision(groupId), table);
+      var consensus = new Consensus(server, server.getDivision(groupId), table, transport, refill);
+      consensus.beginRefill(onFatal);
       opened.release();
       return consensus;
     } catch (CompletionException e) {
       throw new IOException(Throwables.getRootCause(e).getMessage(), e);
     }
+  }
+
+  private void beginRefill(Consumer<Throwable> onFatal) throws IOException {
+    refill.begin(
+        division.getRaftLog().getLastEntryTermIndex() != null || table.getLatestSnapshot() != null);
+    var unused =
+        refilling.scheduleWithFixedDelay(
+            () -> {
+              try {
+                stepRefill();
+                if (refill.isDone()) {
+                  refilling.shutdown();
+                }
+              } catch (IOException | RuntimeException failure) {
+                refilling.shutdown();
+                onFatal.accept(failure);
+              }
+            },
+            0,
+            REFILL_PERIOD.toMillis(),
+            TimeUnit.MILLISECONDS);
+  }
+
+  private void stepRefill() throws IOException {
+    refill.step(
+        id -> transport.survey(division.getMemberId(), id), table.getLastAppliedTermIndex());
+  }
+
+  /** Gives an emptied controller a moment to catch up, since its operator may stop another next. */
+  void awaitRefill() throws IOException {
+    stepRefill();
+    refill.await(REFILL_PATIENCE);
   }
 
   /** Under another name or among other peers, its votes and its log would mean something else. */
@@ -148,7 +204,7 @@ final class Consensus implements AutoCloseable {
   }
 
   void addTo(Routes routes, Executor pool) {
-    RaftTransport.serve(server, routes, pool);
+    new RaftReceiver(server, refill).addTo(routes, pool);
   }
 
   /** The term in which this one leads and has applied all that came before, or 0. */
@@ -207,6 +263,7 @@ final class Consensus implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    MoreExecutors.shutdownAndAwaitTermination(refilling, REFILL_PATIENCE);
     server.close();
   }
 }

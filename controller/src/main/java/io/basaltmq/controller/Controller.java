@@ -115,6 +115,7 @@ public final class Controller implements AutoCloseable {
       // The steward stops before the connections close, or it would take every broker for dead.
       opened.push(() -> MoreExecutors.shutdownAndAwaitTermination(thread, FINISH_TIMEOUT));
       server.listen(bindAddress, self.getPort());
+      consensus.awaitRefill();
       return new Controller(opened.release());
     } catch (IOException e) {
       throw new StartupException(

@@ -5,14 +5,15 @@ import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.RemotingClient;
-import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -23,6 +24,7 @@ import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.RaftGroupMemberId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.rpc.RpcFactory;
@@ -30,7 +32,13 @@ import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.server.ServerFactory;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.apache.ratis.util.ProtoUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries Ratis's messages as RocketMQ frames. So a controller has the one port that its entry in
@@ -50,16 +58,14 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
     }
   }
 
-  @FunctionalInterface
-  private interface Receiver {
-    MessageLite answer(byte[] request) throws IOException;
-  }
-
   static final int PAYLOAD_BYTES_MAX = 1 << 20;
+  private static final Logger log = LoggerFactory.getLogger(RaftTransport.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(1);
 
   private final Map<String, RemotingClient> peers;
   private final HostAndPort self;
+  private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
+  private volatile Predicate<RequestVoteRequestProto> mayStand = candidate -> true;
 
   RaftTransport(Map<String, RemotingClient> peers, HostAndPort self) {
     this.peers = peers;
@@ -72,35 +78,31 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
     return parameters;
   }
 
-  static void serve(RaftServer server, Routes routes, Executor pool) {
-    Map<Integer, Receiver> receivers =
-        Map.of(
-            RequestCode.RAFT_VOTE,
-                body -> server.requestVote(RequestVoteRequestProto.parseFrom(body)),
-            RequestCode.RAFT_APPEND,
-                body -> server.appendEntries(AppendEntriesRequestProto.parseFrom(body)),
-            RequestCode.RAFT_SNAPSHOT,
-                body -> server.installSnapshot(InstallSnapshotRequestProto.parseFrom(body)),
-            RequestCode.RAFT_START_ELECTION,
-                body ->
-                    server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(body)));
-    receivers.forEach(
-        (code, receiver) -> {
-          routes.limitBody(2 * PAYLOAD_BYTES_MAX, code);
-          routes.onBlocking(code, pool, (request, peer) -> answer(receiver, request));
-        });
+  void standOnlyIf(Predicate<RequestVoteRequestProto> condition) {
+    mayStand = condition;
   }
 
-  private static Command answer(Receiver receiver, Command request) {
-    try {
-      return Command.success().withBody(receiver.answer(request.body()).toByteArray());
-    } catch (IOException e) {
-      return Command.of(ResponseCode.CONTROLLER_INVALID_REQUEST, e.toString());
-    }
+  /** Asks for a pre-vote, which changes nothing. The reply has the peer's term and last entry. */
+  RequestVoteReplyProto survey(RaftGroupMemberId asker, String id) throws IOException {
+    RaftRpcRequestProto envelope =
+        RaftRpcRequestProto.newBuilder()
+            .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(asker.getGroupId()))
+            .setRequestorId(asker.getPeerId().toByteString())
+            .setReplyId(RaftPeerId.valueOf(id).toByteString())
+            .build();
+    return askForVote(
+        RequestVoteRequestProto.newBuilder().setServerRequest(envelope).setPreVote(true).build());
   }
 
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    if (!mayStand.test(request)) {
+      throw new IOException("this controller has not caught up with the others");
+    }
+    return askForVote(request);
+  }
+
+  private RequestVoteReplyProto askForVote(RequestVoteRequestProto request) throws IOException {
     return RequestVoteReplyProto.parseFrom(
         call(RequestCode.RAFT_VOTE, request.getServerRequest(), request));
   }
@@ -108,8 +110,26 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
-    return AppendEntriesReplyProto.parseFrom(
-        call(RequestCode.RAFT_APPEND, request.getServerRequest(), request));
+    RaftRpcRequestProto envelope = request.getServerRequest();
+    LogAppender appender = appenders.get(RaftPeerId.valueOf(envelope.getReplyId()));
+    var reply = AppendEntriesReplyProto.parseFrom(call(RequestCode.RAFT_APPEND, envelope, request));
+    if (appender != null
+        && reply.getResult() == AppendEntriesReplyProto.AppendResult.INCONSISTENCY
+        && reply.getNextIndex() <= appender.getFollower().getMatchIndex()) {
+      // Ratis never sends again what a follower has acknowledged. A new appender knows nothing.
+      log.warn("Controller {} has lost its log, and is sent it again", appender.getFollowerId());
+      appender.getLeaderState().restart(appender);
+      throw new InterruptedIOException("another appender takes over");
+    }
+    return reply;
+  }
+
+  @Override
+  public LogAppender newLogAppender(
+      RaftServer.Division server, LeaderState leader, FollowerInfo follower) {
+    LogAppender appender = ServerFactory.super.newLogAppender(server, leader, follower);
+    appenders.put(follower.getId(), appender);
+    return appender;
   }
 
   @Override

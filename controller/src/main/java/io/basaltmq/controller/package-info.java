@@ -5,8 +5,9 @@
  * decides who joins and {@link io.basaltmq.controller.Elections} who leads. Each change is a
  * compare-and-set of one group in the {@link io.basaltmq.controller.Consensus}: a Ratis server,
  * whose state machine is the {@link io.basaltmq.controller.GroupTable} and whose messages travel by
- * {@link io.basaltmq.controller.RaftTransport}. {@link io.basaltmq.controller.AdminRequests} serves
- * {@code mqadmin}.
+ * {@link io.basaltmq.controller.RaftTransport} to a {@link io.basaltmq.controller.RaftReceiver}. A
+ * {@link io.basaltmq.controller.Refill} restrains a controller that began with an empty store.
+ * {@link io.basaltmq.controller.AdminRequests} serves {@code mqadmin}.
  */
 @NullMarked
 package io.basaltmq.controller;
