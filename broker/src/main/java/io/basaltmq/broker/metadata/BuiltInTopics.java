@@ -12,7 +12,16 @@ import java.util.Set;
 
 /** The topics that exist because of the broker's settings, and the names that RocketMQ reserves. */
 public final class BuiltInTopics {
-  private static final String SYSTEM_PREFIX = "rmq_sys_";
+  static final String SYSTEM_PREFIX = "rmq_sys_";
+
+  /** Other names with the system prefix are clients', as their traces' rmq_sys_TRACE_DATA_ is. */
+  private static final List<String> INTERNAL_PREFIXES =
+      List.of(
+          "rmq_sys_basalt_",
+          "rmq_sys_wheel_timer",
+          "rmq_sys_REVIVE_LOG_",
+          "rmq_sys_SYNC_BROKER_MEMBER_");
+
   private static final String SELF_TEST = "SELF_TEST_TOPIC";
   static final Set<String> INTERNAL =
       Set.of(
@@ -48,7 +57,9 @@ public final class BuiltInTopics {
 
   /** Whether only the broker itself may write to the topic. */
   public static boolean isInternal(String topic) {
-    return topic.startsWith(SYSTEM_PREFIX) || INTERNAL.contains(topic);
+    return topic.startsWith(SYSTEM_PREFIX)
+        ? INTERNAL_PREFIXES.stream().anyMatch(topic::startsWith)
+        : INTERNAL.contains(topic);
   }
 
   private static TopicConfig template(String name, int queues, boolean usable) {

@@ -179,8 +179,12 @@ public final class Topics {
     return version.get();
   }
 
-  /** Whether the topic is the broker's own, and not a user's or a group's. */
+  /** Whether the topic is the broker's own or holds traces, and is not a user's or a group's. */
   public boolean isSystem(String name) {
+    return isOwn(name) || name.startsWith(BuiltInTopics.SYSTEM_PREFIX);
+  }
+
+  private boolean isOwn(String name) {
     return builtIn.contains(name)
         || name.equals(Names.TEMPLATE_TOPIC)
         || BuiltInTopics.isInternal(name);
@@ -200,7 +204,7 @@ public final class Topics {
   /** Refuses a name that is illegal, or is not a user's to create, change or delete. */
   public void checkIsUsers(String name) {
     checkIsLegal(name);
-    if (isSystem(name)) {
+    if (isOwn(name)) {
       throw Refusal.invalid("the topic name %s is reserved for a system topic", name);
     }
   }

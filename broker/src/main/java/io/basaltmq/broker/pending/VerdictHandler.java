@@ -1,7 +1,5 @@
 package io.basaltmq.broker.pending;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
@@ -25,7 +23,6 @@ public final class VerdictHandler implements FrameHandler {
   private static final FieldName ANSWERS_CHECK = new FieldName("fromTransactionCheck");
   private static final FieldName MESSAGE_ID = new FieldName("msgId");
   private static final FieldName TRANSACTION_ID = new FieldName("transactionId");
-  private static final byte[] TRUE = "true".getBytes(US_ASCII);
 
   /** What a verdict holds beyond its frame's text. */
   private static final int OVERHEAD_BYTES = 512;
@@ -47,7 +44,7 @@ public final class VerdictHandler implements FrameHandler {
             request.string(GROUP),
             request.longValue(QUEUE_OFFSET),
             namesIn(request),
-            request.fieldEquals(ANSWERS_CHECK, TRUE));
+            request.isTrue(ANSWERS_CHECK));
     var order = new Order(kindOf(request.intValue(VERDICT)), request.longValue(LOG_OFFSET), claim);
     Caller caller = Caller.of(request);
     int charge = request.size() + OVERHEAD_BYTES;
@@ -63,8 +60,10 @@ public final class VerdictHandler implements FrameHandler {
   /** A producer that sets no unique key may know its message only by the offset's id. */
   private static List<String> namesIn(Frame request) {
     String messageId = request.string(MESSAGE_ID);
-    if (request.has(TRANSACTION_ID)) {
-      return List.of(messageId, request.string(TRANSACTION_ID));
+    // The Go and C++ clients send an empty id where they have none.
+    String transactionId = request.stringOr(TRANSACTION_ID, "");
+    if (!transactionId.isEmpty()) {
+      return List.of(messageId, transactionId);
     }
     String offsetDigits = HexFormat.of().withUpperCase().toHexDigits(request.longValue(LOG_OFFSET));
     return messageId.endsWith(offsetDigits) ? List.of() : List.of(messageId);

@@ -1,7 +1,5 @@
 package io.basaltmq.broker.send;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import com.google.common.base.Splitter;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
@@ -23,7 +21,6 @@ record SendFields(
     FieldName maxReconsumeTimes,
     FieldName batch) {
 
-  private static final byte[] TRUE = "true".getBytes(US_ASCII);
   private static final SendFields SHORT = named("b c d e f g h i j k l m");
   private static final SendFields LONG =
       named(
@@ -39,11 +36,11 @@ record SendFields(
   }
 
   boolean isBatch(Frame request) {
-    return request.code() == RequestCode.SEND_BATCH || request.fieldEquals(batch, TRUE);
+    return request.code() == RequestCode.SEND_BATCH || request.isTrue(batch);
   }
 
   boolean isUnitMode(Frame request) {
-    return request.fieldEquals(unitMode, TRUE);
+    return request.isTrue(unitMode);
   }
 
   private static SendFields named(String names) {

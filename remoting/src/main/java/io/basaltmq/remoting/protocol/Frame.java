@@ -160,6 +160,13 @@ public final class Frame {
     return field >= 0 && header.matches(header.valueAt(field), header.valueEnd(field), text);
   }
 
+  /** Whether the field says yes, in any client's spelling. */
+  public boolean isTrue(FieldName name) {
+    int field = header.find(name.bytes);
+    return field >= 0
+        && WireBoolean.isTrue(header.text, header.valueAt(field), header.valueEnd(field));
+  }
+
   public long longValue(FieldName name) {
     return number(name, required(name), Long.MIN_VALUE, Long.MAX_VALUE);
   }

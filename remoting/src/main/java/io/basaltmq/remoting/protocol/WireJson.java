@@ -31,8 +31,9 @@ import java.util.stream.Collectors;
 
 /**
  * Converts records to and from RocketMQ's JSON. Reading is as lenient as RocketMQ's: unknown
- * fields, quoted numbers, enums by ordinal or in any case, bare keys. Which components may be
- * absent is said in {@link RequiredComponents}. Writing leaves out nulls and white space.
+ * fields, quoted numbers, booleans as 0 and 1, enums by ordinal or in any case, bare keys. Which
+ * components may be absent is said in {@link RequiredComponents}. Writing leaves out nulls and
+ * white space.
  */
 public final class WireJson {
   private static final TypeReference<Map<String, String>> FIELDS = new TypeReference<>() {};
@@ -55,6 +56,7 @@ public final class WireJson {
         JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES)
             .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+            .addHandler(new WireBoolean())
             .withCoercionConfig(
                 LogicalType.Integer,
                 numbers -> numbers.setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail))
