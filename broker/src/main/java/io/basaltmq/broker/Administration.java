@@ -108,6 +108,6 @@ final class Administration {
             shared.clients().ticker(),
             shared.clock());
     shared.loops().every(Shared.HOUSEKEEPING_PERIOD, stats::sample);
-    stats.addTo(routes, shared.disk());
+    stats.addTo(routes, shared.disk(), new RuntimeStats.Pools(shared.readAhead(), shared.disk()));
   }
 }

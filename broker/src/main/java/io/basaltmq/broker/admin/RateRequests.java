@@ -45,6 +45,7 @@ public final class RateRequests {
           case "TOPIC_PUT_NUMS", "TOPIC_PUT_SIZE" ->
               Optional.ofNullable(topics.find(query.statsKey)).map(Topic::sends);
           case "GROUP_GET_NUMS", "GROUP_GET_SIZE" -> pullsOf(query.statsKey);
+          case "SNDBCK_PUT_NUMS" -> activity.sendBacks(query.statsKey);
           case "BROKER_PUT_NUMS" -> Optional.of(activity.sends());
           case "BROKER_GET_NUMS" -> Optional.of(activity.pulls());
           default -> throw Refusal.unsupported("the statistic " + query.statsName);

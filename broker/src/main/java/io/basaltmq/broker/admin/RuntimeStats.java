@@ -3,6 +3,7 @@ package io.basaltmq.broker.admin;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
 import io.basaltmq.broker.stats.Activity;
+import io.basaltmq.broker.stats.Backlog;
 import io.basaltmq.broker.stats.History;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.ProtocolVersion;
@@ -25,11 +26,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Serves the table of figures behind {@code brokerStatus}, {@code clusterList} and the dashboard.
+ * Serves the table of figures behind {@code brokerStatus}, {@code clusterList}, the dashboard and
+ * rocketmq-exporter, which fails if one that it reads is missing.
  */
 public final class RuntimeStats {
   /** The volumes and the views, which the store does not show. */
   public record Disks(DiskUse.Gauge commitLog, DiskUse.Gauge indexes, LongSupplier indexedUpTo) {}
+
+  /** Where requests wait: pulls of what is not in the page cache, and lookups. */
+  public record Pools(Backlog coldPulls, Backlog lookups) {}
 
   private record Table(Map<String, String> table) {}
 
@@ -42,6 +47,7 @@ public final class RuntimeStats {
   private final Activity activity;
   private final Clock clock;
   private final Instant startedAt;
+  private final RequestTimes times;
   private final History in;
   private final History out;
   private final History found;
@@ -62,6 +68,7 @@ public final class RuntimeStats {
     this.activity = activity;
     this.clock = clock;
     this.startedAt = clock.instant();
+    times = new RequestTimes(ticker);
     in = new History(() -> activity.sum(Activity.Count.MESSAGES_IN), ticker, clock);
     out = new History(() -> activity.sum(Activity.Count.MESSAGES_OUT), ticker, clock);
     found = new History(() -> activity.sum(Activity.Count.PULLS_FOUND), ticker, clock);
@@ -73,9 +80,11 @@ public final class RuntimeStats {
   /** Call it once a second. */
   public void sample() {
     List.of(in, out, found, missed, timersSet, timersFired).forEach(History::sample);
+    times.sample();
   }
 
-  public void addTo(Routes routes, Executor disk) {
+  public void addTo(Routes routes, Executor disk, Pools pools) {
+    routes.tellReplies(times);
     routes.onBlocking(
         RequestCode.RUNTIME_STATS,
         disk,
@@ -83,6 +92,7 @@ public final class RuntimeStats {
           Map<String, Object> table = new TreeMap<>();
           addIdentity(table);
           addTraffic(table);
+          addQueues(table, pools);
           addStore(table);
           addTimers(table);
           return Command.success()
@@ -122,14 +132,23 @@ public final class RuntimeStats {
     table.put("putMessageFailedTimes", activity.sum(Activity.Count.FAILED_SENDS));
     table.put("putMessageSizeTotal", bytes);
     table.put("putMessageAverageSize", (double) bytes / Math.max(1, in.now()));
+    times.addTo(table);
+  }
+
+  private void addQueues(Map<String, Object> table, Pools pools) {
     table.put("sendThreadPoolQueueSize", store.ring().backlog());
-    // Requests are served where they are read, and the log has no lock, so nothing waits in these.
-    List.of(
-            "pullThreadPoolQueueSize",
-            "sendThreadPoolQueueHeadWaitTimeMills",
-            "pullThreadPoolQueueHeadWaitTimeMills",
-            "pageCacheLockTimeMills")
+    Map.of("pull", pools.coldPulls, "query", pools.lookups)
+        .forEach(
+            (name, pool) -> {
+              table.put(name + "ThreadPoolQueueSize", pool.backlog());
+              table.put(name + "ThreadPoolQueueHeadWaitTimeMills", pool.longestWait().toMillis());
+              table.put(name + "ThreadPoolQueueCapacity", Integer.MAX_VALUE);
+            });
+    // No send waits for a thread, the log has no lock, and the views read it without a buffer.
+    List.of("sendThreadPoolQueueHeadWaitTimeMills", "pageCacheLockTimeMills", "dispatchMaxBuffer")
         .forEach(name -> table.put(name, 0));
+    // RocketMQ's way of saying that sends need no such buffer.
+    table.put("remainTransientStoreBufferNumbs", Integer.MAX_VALUE);
   }
 
   private void addStore(Map<String, Object> table) throws IOException {

@@ -3,12 +3,16 @@ package io.basaltmq.broker.stats;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ticker;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Maps;
 import io.basaltmq.broker.metadata.Flow;
 import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Counts what clients do. For any thread. */
@@ -24,10 +28,15 @@ public final class Activity {
     PULLS_MISSED
   }
 
+  /** Bounded, since a message's own property says which topic it is a retry of. */
+  private static final int SEND_BACK_FLOWS_MAX = 10_000;
+
   private final Map<Count, LongAdder> sums =
       Maps.immutableEnumMap(Maps.toMap(List.of(Count.values()), count -> new LongAdder()));
   private final Flow sends = new Flow();
   private final Flow pulls = new Flow();
+  private final LoadingCache<String, Flow> sendBacks =
+      CacheBuilder.newBuilder().maximumSize(SEND_BACK_FLOWS_MAX).build(CacheLoader.from(Flow::new));
   private final Ticker ticker;
   private volatile ActivityListener listener = ActivityListener.NONE;
 
@@ -71,6 +80,15 @@ public final class Activity {
       progress.pulls().add(now, messages, bytes);
       listener.pulled(topic, group, messages, bytes);
     }
+  }
+
+  /** {@code topic} is the one that the group first consumed the message from. */
+  public void sentBack(String topic, String group) {
+    sendBacks.getUnchecked(topic + "@" + group).add(nowNanos(), 1, 0);
+  }
+
+  public Optional<Flow> sendBacks(String topicAtGroup) {
+    return Optional.ofNullable(sendBacks.getIfPresent(topicAtGroup));
   }
 
   public long sum(Count count) {

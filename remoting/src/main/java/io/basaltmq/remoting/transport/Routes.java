@@ -61,9 +61,14 @@ public final class Routes {
     return routes;
   }
 
-  /** Set it before the server listens. */
+  /** Adds a listener. Do so before the server listens. */
   public void tellReplies(ReplyListener listener) {
-    replies = listener;
+    ReplyListener earlier = replies;
+    replies =
+        (caller, responseCode, held) -> {
+          earlier.replied(caller, responseCode, held);
+          listener.replied(caller, responseCode, held);
+        };
   }
 
   /** Shows every routed request to the guard first, which may throw. Set it before listening. */
