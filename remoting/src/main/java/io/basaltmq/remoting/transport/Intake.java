@@ -3,6 +3,7 @@ package io.basaltmq.remoting.transport;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.MalformedFrameException;
 import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -16,6 +17,7 @@ import io.netty.util.collection.IntObjectMap;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
@@ -25,6 +27,16 @@ import java.util.function.Function;
  */
 final class Intake extends ChannelInboundHandlerAdapter {
   private static final int CHARGED_BYTES_MAX = 4 << 20;
+
+  /** What clients send without waiting. The Go client does not flag those as one-way. */
+  private static final Set<Integer> SERVED_WITHOUT_CALLER =
+      Set.of(
+          RequestCode.SEND,
+          RequestCode.SEND_COMPACT,
+          RequestCode.SEND_BATCH,
+          RequestCode.UPDATE_CONSUMER_OFFSET,
+          RequestCode.END_TRANSACTION,
+          RequestCode.UNLOCK_QUEUES);
 
   private final Channel channel;
   private final Connection connection;
@@ -125,7 +137,7 @@ final class Intake extends ChannelInboundHandlerAdapter {
   private boolean hasRoom() {
     return !awaitingRetry
         && chargedBytes < CHARGED_BYTES_MAX
-        && (outflow.isWritable() || !channel.isOpen());
+        && (outflow.isWritable() || outflow.isPeerGone());
   }
 
   void dispatch() {
@@ -180,8 +192,7 @@ final class Intake extends ChannelInboundHandlerAdapter {
       connection.complete(frame);
       return;
     }
-    // A client may close right after a one-way send, which still counts. Other callers are gone.
-    if (channel.isOpen() || frame.isOneWay()) {
+    if (!outflow.isPeerGone() || frame.isOneWay() || SERVED_WITHOUT_CALLER.contains(frame.code())) {
       try {
         handlerFor(frame.code()).handle(frame, connection);
       } catch (RuntimeException failure) {

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelProgressiveFuture;
 import io.netty.channel.ChannelProgressiveFutureListener;
+import io.netty.channel.socket.ChannelOutputShutdownException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -26,6 +27,7 @@ final class Outflow {
   private boolean flushScheduled;
   private boolean throttled;
   private boolean roomGranted;
+  private boolean shutDown;
 
   /** {@code resume} runs on the loop when the connection may be writable again. */
   Outflow(Channel channel, Budget budget, Executor loop, StallWatch watch, Runnable resume) {
@@ -38,6 +40,11 @@ final class Outflow {
 
   boolean holdsBudget() {
     return unreadBytes > 0;
+  }
+
+  /** No reply will arrive any more, though requests may still wait to be read. */
+  boolean isPeerGone() {
+    return shutDown || !channel.isOpen();
   }
 
   /** While the budget is spent, only a peer that keeps up is served. */
@@ -126,7 +133,10 @@ final class Outflow {
     public void operationComplete(ChannelProgressiveFuture write) {
       unreadBytes -= size;
       budget.add(-size);
-      if (!write.isSuccess() && channel.isOpen()) {
+      if (write.cause() instanceof ChannelOutputShutdownException && !shutDown) {
+        shutDown = true;
+        loop.execute(resume);
+      } else if (!write.isSuccess() && !isPeerGone()) {
         channel.pipeline().fireExceptionCaught(write.cause());
       } else if (throttled) {
         throttled = false;

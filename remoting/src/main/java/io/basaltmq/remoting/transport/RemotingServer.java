@@ -52,6 +52,8 @@ public final class RemotingServer implements AutoCloseable {
             .serverBootstrap()
             .option(ChannelOption.SO_REUSEADDR, true)
             .handler(new Admission(entrance.connections()))
+            // After a failed reply, the sends that came before the peer left are still read.
+            .childOption(ChannelOption.AUTO_CLOSE, false)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNREAD_REPLY_BYTES)
             .childOption(ChannelOption.RECVBUF_ALLOCATOR, new ReadSizes(budgets.requests()))
             .childHandler(
