@@ -58,8 +58,11 @@ public final class ReplicaNote {
     var stored = new Properties();
     try {
       if (Files.exists(file)) {
-        stored.load(new StringReader(Files.readString(file, ISO_8859_1)));
+        String text = Files.readString(file, ISO_8859_1);
+        stored.load(new StringReader(text));
         checkArgument(stored.containsKey("epochs"), "it names no epochs");
+        // What is left of the epochs may be well formed, and would have the log cut wrongly.
+        checkArgument(text.endsWith("\n"), "it is cut short");
       }
       return new ReplicaNote(file, stored);
     } catch (IllegalArgumentException e) {

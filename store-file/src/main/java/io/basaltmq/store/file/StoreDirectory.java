@@ -77,8 +77,13 @@ public final class StoreDirectory implements AutoCloseable {
     if (!hasLog()) {
       StoreLayout.writeNumber(file, wanted);
     }
+    SegmentSize size = SegmentSize.of(layout);
+    boolean misleads = StoreLayout.numberIn(file).isPresent() || size.bytes() != wanted;
+    if (misleads && size.damage().isPresent()) {
+      throw new StartupException(size.damage().get() + ". " + Damage.REMEDY);
+    }
     // Without the file, the log checks the size against its own files.
-    return StoreLayout.numberIn(file).orElse(wanted);
+    return size.stated() ? size.bytes() : wanted;
   }
 
   /** False for a store of RocketMQ's, until {@link #claim}. */

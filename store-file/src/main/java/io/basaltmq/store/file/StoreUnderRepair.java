@@ -36,7 +36,7 @@ public final class StoreUnderRepair implements AutoCloseable {
       StoreLayout.writeNumber(store.formatFile(), StoreLayout.FORMAT);
       rewritten.add(store.formatFile());
     }
-    if (StoreLayout.numberIn(store.segmentSizeFile()).isEmpty()) {
+    if (StoreLayout.numberIn(store.segmentSizeFile()).orElse(0) != segmentBytes) {
       StoreLayout.writeNumber(store.segmentSizeFile(), segmentBytes);
       rewritten.add(store.segmentSizeFile());
     }

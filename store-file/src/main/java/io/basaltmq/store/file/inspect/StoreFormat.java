@@ -1,6 +1,6 @@
 package io.basaltmq.store.file.inspect;
 
-import com.google.common.primitives.Ints;
+import io.basaltmq.store.file.SegmentSize;
 import io.basaltmq.store.file.StoreLayout;
 import io.basaltmq.store.file.log.Damage;
 import io.basaltmq.store.file.log.LogFiles;
@@ -9,9 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Reads the files that say how a store's log is to be read. */
 public final class StoreFormat {
@@ -37,27 +35,9 @@ public final class StoreFormat {
     } else if (format.getAsInt() > StoreLayout.FORMAT) {
       throw new IOException(store.tooNew(format.getAsInt()));
     }
-    OptionalInt segmentBytes = StoreLayout.numberIn(store.segmentSizeFile());
-    if (segmentBytes.isPresent()) {
-      return new LogFiles(store.commitLog(), segmentBytes.getAsInt());
-    }
-    // A broker does without the file, and so can we.
-    if (Files.exists(store.segmentSizeFile())) {
-      damage.accept(noNumber(store.segmentSizeFile(), "the size of a segment"));
-    }
-    // A file may be cut short, but two neighbours' names cannot be wrong.
-    OptionalLong nearest =
-        IntStream.range(1, starts.size()).mapToLong(i -> starts.get(i) - starts.get(i - 1)).min();
-    long longest =
-        starts.stream()
-            .mapToLong(start -> store.commitLog().resolve(LogFiles.nameOf(start)).toFile().length())
-            .max()
-            .orElse(0);
-    return new LogFiles(
-        store.commitLog(),
-        Ints.saturatedCast(
-            Math.max(
-                1, longest > 0 ? Math.min(longest, nearest.orElse(longest)) : nearest.orElse(0))));
+    SegmentSize size = SegmentSize.of(store);
+    size.damage().ifPresent(damage);
+    return new LogFiles(store.commitLog(), size.bytes());
   }
 
   private static Damage noNumber(Path file, String meaning) {
