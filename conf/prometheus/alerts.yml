@@ -19,7 +19,13 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "The disk of {{ $labels.node_id }} is {{ $value | humanizePercentage }} full. At 85%, messages are deleted before their time."
+          summary: "The disk of {{ $labels.node_id }} is {{ $value | humanizePercentage }} full. When it has no room left and its messages are unread, sends are refused."
+      - alert: BasaltUnreadHoldsDisk
+        expr: basalt_disk_held_by_unread_bytes > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The disk of {{ $labels.node_id }} is filling, and messages of {{ $labels.topic }} that {{ if $labels.consumer_group }}{{ $labels.consumer_group }} has not read{{ else }}no group reads{{ end }} hold {{ $value | humanize1024 }}B of its log."
       - alert: BasaltConsumerBehind
         expr: rocketmq_consumer_lag_latency_milliseconds{is_system="false"} > 5 * 60 * 1000
         for: 5m

@@ -73,7 +73,7 @@ record Contender(
   }
 
   String describe() {
-    return "%s: settings %s, JVM flags %s"
+    return "%s: ASYNC_FLUSH unless set, settings %s, JVM flags %s"
         .formatted(
             name,
             settings.isEmpty() ? "default" : settings,
@@ -100,6 +100,8 @@ record Contender(
         .withParentDirectory(directory)
         // Some of the generator's connections are idle for the whole run.
         .with("serverChannelMaxIdleTimeSeconds", Duration.ofDays(1).toSeconds())
+        // The products' defaults differ, and both must promise the same.
+        .with("flushDiskType", "ASYNC_FLUSH")
         .with(settings)
         .with("brokerName", Requests.BROKER)
         .withJvmFlags(jvmFlags.toArray(String[]::new));

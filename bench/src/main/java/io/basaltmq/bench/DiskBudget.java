@@ -17,7 +17,7 @@ record DiskBudget(int gibibytes) {
   /** Likewise for a {@link Parcel}, with the properties and the index of a pending message. */
   private static final int BYTES_PER_SMALL_RECORD = Parcel.BODY_BYTES + 512;
 
-  /** From here on a broker on default settings deletes messages, which would fail the audit. */
+  /** From here on stock on default settings deletes messages, which would fail the audit. */
   private static final int USED_PERCENT_MAX = 85;
 
   /** What each of two stores gets. */

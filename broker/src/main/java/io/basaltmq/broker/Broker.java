@@ -116,6 +116,8 @@ public final class Broker implements AutoCloseable {
             progress,
             onFatal,
             opened);
+    // The start has written all that it must. From here on a full disk is waited out.
+    core.storage().reserve().hold();
 
     var routes = new Routes();
     Messaging.wire(config, core, shared, replication, routes);

@@ -16,6 +16,7 @@ import io.basaltmq.broker.metadata.MetadataCarrier;
 import io.basaltmq.broker.metadata.MetadataLog;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.broker.metadata.UnconsumedLosses;
+import io.basaltmq.broker.metadata.UnreadMessages;
 import io.basaltmq.broker.metadata.UserMarkers;
 import io.basaltmq.broker.pending.ProducerChecks;
 import io.basaltmq.broker.pop.Pops;
@@ -24,6 +25,7 @@ import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.Service;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.common.message.Names;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.log.LogCopier;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
@@ -136,10 +138,15 @@ record Core(
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
     owners.forEach(owner -> owner.start(onFatal));
     store.retention().tell(new UnconsumedLosses(offsets));
+    String replyTopic = Names.replyTopic(config.get(BrokerKeys.CLUSTER_NAME));
+    store.retention().spare(new UnreadMessages(topics, groups, offsets, replyTopic));
+    store.retention().checkDisk();
+    // So that a stop on a full disk still saves the offsets.
+    opened.push(storage.reserve()::lendIfNeeded);
     store.startRetention(onFatal);
     var status =
         new StoreStatus(
-            store.log(),
+            store,
             storage.queues(),
             config.get(StoreKeys.QUEUE_ENGINE),
             List.of(

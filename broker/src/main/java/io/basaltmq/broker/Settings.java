@@ -23,6 +23,7 @@ import io.basaltmq.replication.LinkTimes;
 import io.basaltmq.replication.SyncRules;
 import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.retention.DiskLimit;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.timer.DelayRules;
@@ -42,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the config into the values that each part takes. */
 final class Settings {
   private static final Duration REGISTER_PERIOD_MAX = Duration.ofMinutes(1);
+  private static final long AMPLE_FREE_BYTES = 20L << 30;
 
   private Settings() {}
 
@@ -86,14 +88,21 @@ final class Settings {
   }
 
   static RetentionPolicy retention(Config config) {
+    boolean byRatioAlone =
+        config.isSet(StoreKeys.FORCE_ABOVE_PERCENT) || config.isSet(StoreKeys.REFUSE_ABOVE_PERCENT);
     return new RetentionPolicy(
         config.get(StoreKeys.KEPT_FOR),
         config.get(StoreKeys.DELETE_HOURS),
         config.get(StoreKeys.RETENTION_INTERVAL),
         config.get(StoreKeys.EXPIRE_ABOVE_PERCENT),
-        config.get(StoreKeys.FORCE_ABOVE_PERCENT),
-        config.get(StoreKeys.REFUSE_ABOVE_PERCENT),
-        config.get(StoreKeys.MAY_FORCE));
+        new DiskLimit(
+            config.get(StoreKeys.FORCE_ABOVE_PERCENT),
+            byRatioAlone ? Long.MAX_VALUE : AMPLE_FREE_BYTES),
+        // Lower, so that consumed segments go before any send is refused.
+        new DiskLimit(
+            config.get(StoreKeys.REFUSE_ABOVE_PERCENT),
+            byRatioAlone ? Long.MAX_VALUE : AMPLE_FREE_BYTES / 2),
+        config.get(StoreKeys.EARLY_DELETION));
   }
 
   static SendSettings send(Config config, Host storeHost, Clock clock) {

@@ -23,6 +23,7 @@ import io.basaltmq.store.file.index.QueueView;
 import io.basaltmq.store.file.lookup.KeyIndex;
 import io.basaltmq.store.file.lookup.KeyLookup;
 import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.StartReserve;
 import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.key.RocksKeyIndex;
@@ -44,6 +45,7 @@ import java.util.stream.Stream;
 /** The store's files and databases, opened in order and recovered. */
 record Storage(
     StoreDirectory directory,
+    StartReserve reserve,
     RocksRuntime rocks,
     MessageStore messages,
     MetadataStore metadata,
@@ -61,9 +63,13 @@ record Storage(
         opened.push(
             StoreDirectory.open(
                 config.get(StoreKeys.STORE_ROOT), config.get(StoreKeys.COMMIT_LOG)));
+    var reserve = new StartReserve(directory.layout());
+    opened.push(reserve::hold);
+    reserve.lendIfNeeded();
 
     long memoryBytes = (long) config.get(StoreKeys.INDEX_MEMORY_MIB) << 20;
     RocksRuntime rocks = opened.push(RocksRuntime.load(directory.nativeLibraries(), memoryBytes));
+    rocks.useLastRoomWhile(reserve::isLent);
     if (MetricKeys.areOn(config)) {
       rocks.keepCounts();
     }
@@ -108,6 +114,7 @@ record Storage(
         opened.push(MessageStore.open(directory, settings, queues, views, progress));
     return new Storage(
         directory,
+        reserve,
         rocks,
         messages,
         metadata,

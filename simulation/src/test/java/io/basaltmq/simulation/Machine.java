@@ -4,7 +4,9 @@ import com.google.common.collect.ContiguousSet;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.store.file.StoreSettings;
 import io.basaltmq.store.file.engine.EngineKind;
+import io.basaltmq.store.file.retention.DiskLimit;
 import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.EarlyDeletion;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.write.FlushPolicy;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
@@ -76,8 +78,8 @@ final class Machine {
         ContiguousSet.closedOpen(0, 24),
         Duration.ofSeconds(1),
         75,
-        85,
-        90,
-        true);
+        DiskLimit.ofPercent(85),
+        DiskLimit.ofPercent(90),
+        EarlyDeletion.ANY);
   }
 }

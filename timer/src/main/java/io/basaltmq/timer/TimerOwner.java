@@ -236,11 +236,11 @@ final class TimerOwner implements Service.Job {
     }
   }
 
-  private static void answer(Recall recall, int taken, @Nullable String problem) {
+  private void answer(Recall recall, int taken, @Nullable String problem) {
     if (problem == null) {
       recall.taken.complete(taken);
     } else {
-      recall.taken.completeExceptionally(new IOException(problem));
+      recall.taken.completeExceptionally(proposer.failure(problem));
     }
   }
 

@@ -1,8 +1,10 @@
 package io.basaltmq.timer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.basaltmq.common.message.Property;
+import io.basaltmq.store.file.write.InDoubtException;
 import io.basaltmq.store.rocksdb.SteppedStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -119,5 +121,20 @@ class RecallTest extends TimerFixture {
     var ticket = store.set("T", "m", HOUR);
     store.timers.service().close();
     assertThat(store.timers.recall(ticket.handle())).isCompletedExceptionally();
+  }
+
+  @Test
+  void aRecallWhoseSyncIsLateIsInDoubtAndHasNotFailed() throws IOException {
+    var ticket = store.set("T", "m", HOUR);
+    var taken = store.timers.recall(ticket.handle());
+    for (int turn = 0; turn < 3; turn++) {
+      store.step(SteppedTimers.OWNER);
+      store.stepWriter();
+    }
+    store.pass(SteppedStore.SYNC_TIMEOUT);
+    store.stepWriter();
+
+    assertThatThrownBy(() -> taken.getNow(0)).hasRootCauseInstanceOf(InDoubtException.class);
+    assertNothingIsEverDelivered();
   }
 }

@@ -229,12 +229,12 @@ final class TransactionOwner implements Service.Job {
     };
   }
 
-  private static Proposer.Outcome then(Request request, Order.Result result) {
+  private Proposer.Outcome then(Request request, Order.Result result) {
     return problem -> {
       if (problem == null) {
         request.result.complete(result);
       } else {
-        request.result.completeExceptionally(new IOException(problem));
+        request.result.completeExceptionally(proposer.failure(problem));
       }
     };
   }

@@ -2,10 +2,13 @@ package io.basaltmq.broker.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.basaltmq.common.config.ValueType.integer;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableBiMap;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.store.file.engine.EngineKind;
+import io.basaltmq.store.file.retention.EarlyDeletion;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -42,6 +45,24 @@ final class BrokerValues {
             return kinds.contains("defaultrocksdb") ? EngineKind.ROCKSDB : EngineKind.FILE;
           },
           kind -> kind == EngineKind.ROCKSDB ? "defaultRocksDB" : "default");
+
+  private static final ImmutableBiMap<String, EarlyDeletion> EARLY_DELETIONS =
+      ImmutableBiMap.of(
+          "consumed",
+          EarlyDeletion.CONSUMED,
+          "true",
+          EarlyDeletion.ANY,
+          "false",
+          EarlyDeletion.NONE);
+  static final ValueType<EarlyDeletion> EARLY_DELETION =
+      new ValueType<>(
+          "consumed, true or false",
+          text -> {
+            EarlyDeletion chosen = EARLY_DELETIONS.get(Ascii.toLowerCase(text));
+            checkArgument(chosen != null);
+            return chosen;
+          },
+          chosen -> requireNonNull(EARLY_DELETIONS.inverse().get(chosen)));
 
   private BrokerValues() {}
 }

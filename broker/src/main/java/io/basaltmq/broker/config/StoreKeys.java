@@ -4,7 +4,6 @@ import static io.basaltmq.broker.config.BrokerValues.HOURS_OF_DAY;
 import static io.basaltmq.broker.config.BrokerValues.ONE_DIRECTORY;
 import static io.basaltmq.broker.config.BrokerValues.PERCENT;
 import static io.basaltmq.broker.config.BrokerValues.STORE_TYPE;
-import static io.basaltmq.common.config.ValueType.BOOLEAN;
 import static io.basaltmq.common.config.ValueType.atLeast;
 import static io.basaltmq.common.config.ValueType.duration;
 import static java.util.concurrent.TimeUnit.HOURS;
@@ -14,6 +13,7 @@ import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.index.ConsumeQueueFiles;
+import io.basaltmq.store.file.retention.EarlyDeletion;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -81,8 +81,8 @@ public final class StoreKeys {
           Key.of(
                   "flushDiskType",
                   ValueType.choice(FlushMode.class),
-                  "ASYNC_FLUSH",
-                  "With `SYNC_FLUSH`, a send is answered only after its sync.")
+                  "SYNC_FLUSH",
+                  "With `SYNC_FLUSH`, a send is answered only once it is on the disk, unless its message says `WAIT=false`.")
               .important());
   public static final Key<Duration> FLUSH_INTERVAL =
       KEYS.dynamic(
@@ -144,10 +144,14 @@ public final class StoreKeys {
               "diskSpaceCleanForciblyRatio",
               PERCENT,
               "85",
-              "With the disk fuller than this, the oldest segments are deleted whatever their age."));
-  public static final Key<Boolean> MAY_FORCE =
+              "With the disk fuller than this, the oldest segments are deleted before their time. If neither this nor `diskSpaceWarningLevelRatio` is set, that also takes less than 20 GiB free."));
+  public static final Key<EarlyDeletion> EARLY_DELETION =
       KEYS.dynamic(
-          Key.of("cleanFileForciblyEnable", BOOLEAN, "true", "Whether that is allowed.")
+          Key.of(
+                  "cleanFileForciblyEnable",
+                  BrokerValues.EARLY_DELETION,
+                  "consumed",
+                  "Which segments may go before their time: those that every group has `consumed`, any (`true`), or none (`false`).")
               .important());
   public static final Key<Integer> REFUSE_ABOVE_PERCENT =
       KEYS.dynamic(
@@ -155,7 +159,7 @@ public final class StoreKeys {
               "diskSpaceWarningLevelRatio",
               PERCENT,
               "90",
-              "With the disk fuller than this, sends are refused."));
+              "With the disk fuller than this, sends are refused. If neither this nor `diskSpaceCleanForciblyRatio` is set, that also takes less than 10 GiB free."));
 
   private StoreKeys() {}
 }

@@ -1,6 +1,7 @@
 package io.basaltmq.broker.metrics;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.basaltmq.remoting.admin.BrokerStatus;
 import io.basaltmq.store.file.MessageStore;
@@ -16,6 +17,9 @@ import java.util.function.Supplier;
 
 /** The log, its disk, and the views that follow it. */
 public final class StoreMetrics {
+  /** Each is an alert, and the oldest are the ones to act on. */
+  private static final int HOLDERS_MAX = 20;
+
   private StoreMetrics() {}
 
   public static void declareLog(
@@ -63,10 +67,33 @@ public final class StoreMetrics {
         "1 while sends are refused for lack of disk space.",
         instruments.labels(),
         () -> store.retention().diskProblem() == null ? 0 : 1);
+    declareHolders(instruments, store);
     DoubleHistogram syncs =
         instruments.histogramOfSeconds(
             "basalt_log_sync_duration", "Time of one sync of the commit log.");
     store.onSync(nanos -> syncs.record(nanos / 1e9, common));
+  }
+
+  private static void declareHolders(Instruments instruments, MessageStore store) {
+    var held =
+        instruments.gauge(
+            "basalt_disk_held_by_unread",
+            "bytes",
+            "While unread messages keep a filling disk from being relieved: the size of the log from a topic's oldest on.");
+    instruments.read(
+        () ->
+            store.retention().pressure().holders().stream()
+                .limit(Math.min(HOLDERS_MAX, instruments.namedSeriesMax()))
+                .forEach(
+                    unread ->
+                        held.record(
+                            behind(store.log(), unread.logOffset()),
+                            instruments
+                                .labels()
+                                .put("topic", unread.topic())
+                                .put("consumer_group", requireNonNullElse(unread.group(), ""))
+                                .build())),
+        held);
   }
 
   public static void declareViews(

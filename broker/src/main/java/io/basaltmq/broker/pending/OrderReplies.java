@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.store.file.write.InDoubtException;
 import io.basaltmq.transaction.Order;
 import io.basaltmq.transaction.Transactions;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,13 @@ final class OrderReplies {
 
   static Command to(Order order, Order.@Nullable Result result, @Nullable Throwable failure) {
     if (result == null) {
+      Throwable cause = Throwables.getRootCause(requireNonNull(failure));
       return Command.of(
           ResponseCode.SERVICE_NOT_AVAILABLE,
-          "nothing was changed: " + Throwables.getRootCause(requireNonNull(failure)).getMessage());
+          (cause instanceof InDoubtException
+                  ? "it is done, but not safely: "
+                  : "nothing was changed: ")
+              + cause.getMessage());
     }
     String subject = "the transaction at commit log offset " + order.id();
     return switch (result) {

@@ -13,6 +13,7 @@ import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.write.InDoubtException;
 import io.basaltmq.timer.RecallHandle;
 import io.basaltmq.timer.TimerKey;
 import io.basaltmq.timer.TimerPage;
@@ -89,16 +90,21 @@ public final class TimerRequests {
     return taken.handle(
         (count, failure) -> {
           if (failure != null) {
-            throw new Refusal(
-                ResponseCode.SERVICE_NOT_AVAILABLE,
-                "recall failed, and the timer stays: %s",
-                String.valueOf(Throwables.getRootCause(failure).getMessage()));
+            throw new Refusal(ResponseCode.SERVICE_NOT_AVAILABLE, "%s", describe(failure));
           }
           if (count == 0) {
             throw notRecalled("the message is already delivered or unknown");
           }
           return success;
         });
+  }
+
+  static String describe(Throwable failure) {
+    Throwable cause = Throwables.getRootCause(failure);
+    return (cause instanceof InDoubtException
+            ? "the timer is recalled, but not safely: "
+            : "recall failed, and the timer stays: ")
+        + cause.getMessage();
   }
 
   private static Refusal notRecalled(String cause) {

@@ -2,6 +2,7 @@ package io.basaltmq.broker.send;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import io.basaltmq.broker.stats.MessageKind;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
@@ -54,6 +55,7 @@ final class MessageEncoder {
   private boolean transactional;
   private boolean namesGroup;
   private boolean sharded;
+  private boolean waivesWait;
   private long dueAt;
 
   MessageEncoder(SendSettings settings, Delays delays, Halves halves) {
@@ -88,6 +90,11 @@ final class MessageEncoder {
   /** Whether what was encoded last says that it is transactional. */
   boolean wasTransactional() {
     return transactional;
+  }
+
+  /** Whether the sender of what was encoded last wants its answer before any sync. */
+  boolean waivesWait() {
+    return waivesWait;
   }
 
   /** The topic that what was encoded last says that it is a retry of, or the empty string. */
@@ -201,6 +208,7 @@ final class MessageEncoder {
     transactional = false;
     namesGroup = false;
     sharded = false;
+    waivesWait = false;
     dueAt = Delays.NOT_DELAYED;
     while (pair.next()) {
       if (noteAndKeep(pair, route)) {
@@ -217,6 +225,12 @@ final class MessageEncoder {
       Property.UNIQUE_KEY.write(uniqueKey.toArray(), stored);
     }
     stored.put(origin.array(), 0, origin.size());
+  }
+
+  /** By its length first, since nearly every message has WAIT=true. */
+  private static boolean isFalse(PropertyCursor pair) {
+    return pair.valueEnd() - pair.valueAt() == "false".length()
+        && Ascii.equalsIgnoreCase(pair.value(), "false");
   }
 
   /** Takes note of what the pair asks for, and says whether it is stored. */
@@ -242,6 +256,8 @@ final class MessageEncoder {
         namesGroup = true;
         producerGroup.read(pair);
       }
+      // In a message that a consumer gives back, it was the first sender's wish.
+      case WAIT -> waivesWait = !route.isReturned() && isFalse(pair);
       case SHARDING_KEY -> sharded = true;
       case LIGHT_QUEUES -> throw Refusal.unsupported("light message queues");
       case LITE_TOPIC -> throw Refusal.unsupported("lite topics");

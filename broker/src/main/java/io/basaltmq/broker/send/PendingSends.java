@@ -76,6 +76,9 @@ final class PendingSends {
     var note = new Note(Caller.of(request), route);
     notes.add(note);
     note.kind = encoder.kind();
+    if (encoder.waivesWait()) {
+      batch.waiveWaitOfLastPiece();
+    }
     if (route.isDeadLetter()) {
       note.deadLetterOf = encoder.retriedTopic();
     }

@@ -25,6 +25,7 @@ import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.store.file.write.AppendStatus;
 import io.basaltmq.timer.Delays;
 import java.nio.ByteBuffer;
@@ -95,7 +96,12 @@ public final class SendBackRequests {
       // The group's way of saying that it wants no retries.
       return CompletableFuture.completedFuture(Command.success());
     }
-    SendRefusals.checkStore(targets.store());
+    // Also on a disk that is too full for sends: the group must get past it to free the log.
+    SendRefusals.checkReplicas(targets.store());
+    AppendRing ring = targets.store().ring();
+    if (!ring.hasRoom()) {
+      SendRefusals.roomIn(ring).toCompletableFuture().join();
+    }
     MessageRecord failed = messageAt(header.offset);
     int retriesMax = requireNonNullElse(header.maxReconsumeTimes, group.retryMaxTimes());
     if (header.delayLevel < 0 || failed.reconsumeTimes() >= retriesMax) {

@@ -12,7 +12,6 @@ import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
-import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicConfig;
 import io.basaltmq.remoting.transport.Connection;
@@ -134,14 +133,7 @@ public final class SendHandler implements FrameHandler {
     if (ring.hasRoom()) {
       return true;
     }
-    connection.retryAfter(
-        ring.whenRoom()
-            .exceptionally(
-                timeout -> {
-                  throw new Refusal(
-                      ResponseCode.SYSTEM_BUSY,
-                      "the broker is busy: its disk has not kept up for osPageCacheBusyTimeOutMills");
-                }));
+    connection.retryAfter(SendRefusals.roomIn(ring));
     return false;
   }
 

@@ -7,9 +7,12 @@ import io.basaltmq.common.message.Envelope;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.retention.DiskPressure;
 import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.timer.Delays;
 import io.basaltmq.timer.IllegalDelayException;
+import java.util.concurrent.CompletionStage;
 
 /** The checks and refusals that every way of sending shares. */
 final class SendRefusals {
@@ -43,10 +46,33 @@ final class SendRefusals {
   }
 
   static void checkStore(MessageStore store) {
-    String problem = store.sendProblem();
-    if (problem != null) {
-      throw new Refusal(ResponseCode.SERVICE_NOT_AVAILABLE, "sends are refused: %s", problem);
+    DiskPressure disk = store.retention().pressure();
+    if (disk.refusal() != null) {
+      throw refused(disk.describe());
     }
+    checkReplicas(store);
+  }
+
+  static void checkReplicas(MessageStore store) {
+    String problem = store.replicas().problem();
+    if (problem != null) {
+      throw refused(problem);
+    }
+  }
+
+  private static Refusal refused(String problem) {
+    return new Refusal(ResponseCode.SERVICE_NOT_AVAILABLE, "sends are refused: %s", problem);
+  }
+
+  /** Completes when the ring has room, or fails with a refusal. */
+  static CompletionStage<?> roomIn(AppendRing ring) {
+    return ring.whenRoom()
+        .exceptionally(
+            timeout -> {
+              throw new Refusal(
+                  ResponseCode.SYSTEM_BUSY,
+                  "the broker is busy: its disk has not kept up for osPageCacheBusyTimeOutMills");
+            });
   }
 
   static void checkFits(AppendBatch batch, int bytesMax) {

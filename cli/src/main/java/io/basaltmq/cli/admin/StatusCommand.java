@@ -79,6 +79,11 @@ public final class StatusCommand implements Callable<Integer> {
             status.logEnd());
     terminal.out().println(Printable.line(heading));
     terminal.out().println(Printable.line("Role: " + roleOf(found.replication)));
+    BrokerStatus.Disk disk = status.disk();
+    if (disk != null) {
+      String label = disk.refusesSends() ? "SENDS ARE REFUSED: " : "Warning: ";
+      terminal.out().println(Printable.line(label + disk.problem()));
+    }
     ReplicationStatus.Failover place = found.replication.failover();
     if (place != null) {
       terminal

@@ -52,6 +52,11 @@ public final class Config {
     return (T) value;
   }
 
+  /** Whether the key has been given a value, at the start or since. */
+  public boolean isSet(Key<?> key) {
+    return values.containsKey(key);
+  }
+
   /** The key's value at each call, for a part that should follow it without seeing the rest. */
   public <T> Supplier<T> live(Key<T> key) {
     return () -> get(key);

@@ -11,6 +11,8 @@ public enum Property {
   TAGS("TAGS"),
   KEYS("KEYS"),
   UNIQUE_KEY("UNIQ_KEY"),
+  /** If false, the sender wants its answer before the message is synced or copied. */
+  WAIT("WAIT"),
   CLUSTER("CLUSTER"),
   REGION("MSG_REGION"),
   TRACE_ON("TRACE_ON"),

@@ -4,21 +4,26 @@ import static io.basaltmq.compat.support.Messages.bodies;
 import static io.basaltmq.compat.support.Messages.body;
 import static io.basaltmq.compat.support.Messages.message;
 import static io.basaltmq.compat.support.Messages.numbered;
+import static io.basaltmq.compat.support.Patience.eventually;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Frame;
+import io.basaltmq.compat.support.Names;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
+import io.basaltmq.compat.support.Specs;
 import io.basaltmq.compat.support.Wire;
+import io.basaltmq.harness.Server;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import org.apache.rocketmq.common.UtilAll;
 import org.apache.rocketmq.common.compression.CompressionType;
 import org.apache.rocketmq.common.message.Message;
@@ -28,10 +33,12 @@ import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.common.sysflag.MessageSysFlag;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.SerializeType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SendIT {
   @RegisterExtension final Rig rig = new Rig();
@@ -92,6 +99,26 @@ class SendIT {
 
     assertThat(sender.hasReplyTo(oneWay)).isFalse();
     assertThat(bodies(rig.broker().read(queue, 3))).containsExactly("first", "second", "third");
+  }
+
+  /** The Go client's one-way sends have no flag: it only leaves their replies unread. */
+  @ParameterizedTest(name = "flagged: {0}")
+  @ValueSource(booleans = {true, false})
+  void oneWaySendsThatCreateTheirTopicCountThoughTheirSenderCloses(boolean flagged) {
+    var queue = new MessageQueue(Names.unique("created"), rig.queue().getBrokerName(), 0);
+    List<String> sent = numbered("one-way", 50);
+    var stream = new ByteArrayOutputStream();
+    for (int i = 0; i < sent.size(); i++) {
+      Request send = Requests.send(queue, sent.get(i));
+      stream.writeBytes((flagged ? send.oneWay() : send).encode(i));
+    }
+
+    Wire sender = rig.connect();
+    sender.write(stream.toByteArray());
+    sender.close();
+
+    eventually(() -> assertThat(rig.broker().maxOffset(queue)).isEqualTo(50));
+    assertThat(bodies(rig.broker().read(queue))).containsExactlyInAnyOrderElementsOf(sent);
   }
 
   @Test
@@ -184,5 +211,30 @@ class SendIT {
 
   private BrokerApi secondPort() {
     return new BrokerApi(rig.own(Wire.connect(rig.cluster().broker().port() - 2)));
+  }
+
+  @Test
+  @Tag("slow")
+  @Differs("Stock's default is ASYNC_FLUSH.")
+  void aSendWaitsForItsSyncUnlessItsMessageSaysNotTo() {
+    // With nobody waiting, nothing is synced for an hour.
+    Server server = rig.start(Specs.broker().with("flushIntervalCommitLog", 3_600_000));
+    BrokerApi broker = rig.broker(server);
+    MessageQueue queue = broker.createQueue();
+    Supplier<String> unsynced =
+        () ->
+            broker
+                .call(Request.of(RequestCode.GET_BROKER_RUNTIME_INFO))
+                .ok()
+                .json()
+                .getJSONObject("table")
+                .getString("remainHowManyDataToFlush");
+
+    broker.send(queue, "waits", Map.of("WAIT", "true"));
+    assertThat(unsynced.get()).isEqualTo("0 B");
+    broker.send(queue, "hasty", Map.of("WAIT", "false"));
+    assertThat(unsynced.get()).isNotEqualTo("0 B");
+    broker.send(queue, "says nothing");
+    assertThat(unsynced.get()).isEqualTo("0 B");
   }
 }

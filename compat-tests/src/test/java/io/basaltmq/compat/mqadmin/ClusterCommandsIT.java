@@ -10,6 +10,7 @@ import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
 import io.basaltmq.harness.ChildProcess;
+import io.basaltmq.harness.Product;
 import io.basaltmq.harness.Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -119,7 +120,8 @@ class ClusterCommandsIT {
     assertThat(configs.getJSONObject("brokerConfigs").getJSONObject(Rig.BROKER))
         .containsEntry("brokerClusterName", Rig.CLUSTER)
         .containsEntry("brokerRole", "ASYNC_MASTER")
-        .containsEntry("flushDiskType", "ASYNC_FLUSH")
+        .containsEntry(
+            "flushDiskType", Specs.UNDER_TEST == Product.BASALT ? "SYNC_FLUSH" : "ASYNC_FLUSH")
         .containsEntry("fileReservedTime", "72")
         .containsEntry("traceTopicEnable", "true")
         .containsEntry("autoCreateTopicEnable", "true");

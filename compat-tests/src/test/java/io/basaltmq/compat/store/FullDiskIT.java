@@ -5,6 +5,7 @@ import static io.basaltmq.compat.support.Messages.numbered;
 import static io.basaltmq.compat.support.Messages.padded;
 import static io.basaltmq.compat.support.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Expiry;
@@ -35,11 +36,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 @OursOnly("Stock's mapped writes fault on a full disk, and it may crash.")
 class FullDiskIT {
   private static final int VOLUME_MIB = 300;
+  private static final int BROKER_STATUS = 20021;
   private static final int TIMERS = 420;
   private static final int BODY_BYTES = 20_000;
   private static final Duration RECOVERY = Duration.ofSeconds(60);
@@ -145,7 +148,7 @@ class FullDiskIT {
 
   @Test
   void aFullDiskIsRelievedByForceWhichTakesNothingPendingAndSaysWhatItTook() throws IOException {
-    start(Map.of("cleanResourceInterval", 200));
+    start(Map.of("cleanResourceInterval", 200, "cleanFileForciblyEnable", true));
     MessageQueue timed = broker.createQueue();
     Half open = Half.send(broker, "producers", timed, "committed");
     String handle =
@@ -181,6 +184,71 @@ class FullDiskIT {
     broker.call(Timers.recall(timed, handle)).ok();
     broker.call(open.commit()).ok();
     assertThat(bodies(broker.read(timed, 1))).containsExactly("committed");
+  }
+
+  @Test
+  void aFillingDiskDeletesNothingUnreadAndNamesWhatHoldsTheLog() throws IOException {
+    start(Map.of("cleanResourceInterval", 100));
+    MessageQueue unwatched = broker.createQueue();
+    broker.send(unwatched, "read by nobody");
+    broker.call(Requests.pull(queue, 0).with("consumerGroup", "slow"));
+    broker.call(Requests.commit("slow", queue, 0)).ok();
+    for (int i = 0; i < 2_500; i++) {
+      assertThat(trySend()).isNull();
+    }
+    volume.fill(volume.freeBytes() - (VOLUME_MIB << 20) / 100 * 8);
+
+    eventually(
+        () ->
+            assertThat(trySend())
+                .isNotNull()
+                .extracting(Frame::remark, STRING)
+                .contains(
+                    "the topic %s, which no group reads".formatted(unwatched.getTopic()),
+                    "the topic %s for the group slow".formatted(queue.getTopic())));
+    assertThat(broker.call(Request.of(BROKER_STATUS)).ok().text())
+        .contains("slow", unwatched.getTopic());
+    assertThat(bodies(broker.read(queue))).isEqualTo(acknowledged);
+
+    broker.call(Requests.commit("slow", queue, acknowledged.size() - 100)).ok();
+    eventually(() -> assertThat(trySend().remark()).doesNotContain("slow").contains("no group"));
+    assertThat(broker.minOffset(queue)).isZero();
+
+    broker.call(Requests.pull(unwatched, 0).with("consumerGroup", "late"));
+    broker.call(Requests.commit("late", unwatched, 1)).ok();
+    eventually(RECOVERY, () -> assertThat(trySend()).isNull());
+    assertThat(broker.minOffset(queue)).isPositive();
+    assertThat(ServerLogs.ofBroker(server)).doesNotContain("had not consumed");
+  }
+
+  @ParameterizedTest(name = "queues in {0}")
+  @ValueSource(strings = {"defaultRocksDB", "default"})
+  void aBrokerStartsOnAFullDiskAgainAndAgainAndServesReads(String storeType) throws IOException {
+    start(Map.of("cleanResourceInterval", 200, "storeType", storeType));
+    for (int i = 0; i < 200; i++) {
+      assertThat(trySend()).isNull();
+    }
+
+    for (int round = 0; round < 3; round++) {
+      volume.fill(Long.MAX_VALUE);
+      broker.call(Requests.commit("readers", queue, round)).ok();
+      if (round == 0) {
+        server.kill();
+      } else {
+        assertThat(server.stop()).isEqualTo(143);
+      }
+      // Whatever filled the disk takes what the stop has left.
+      volume.fill(Long.MAX_VALUE);
+      server.start();
+      broker = rig.broker(server);
+      assertThat(bodies(broker.read(queue))).isEqualTo(acknowledged);
+      assertThat(trySend().remark()).contains("full");
+    }
+    assertThat(broker.committed("readers", queue)).hasValue(2);
+
+    volume.makeRoom();
+    eventually(RECOVERY, () -> assertThat(trySend()).isNull());
+    assertThat(bodies(broker.read(queue))).isEqualTo(acknowledged);
   }
 
   /** Gives the refusal, or null if the message was acknowledged. */

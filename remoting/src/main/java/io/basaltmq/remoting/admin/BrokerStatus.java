@@ -4,8 +4,27 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The body of the reply to {@link RequestCode#BROKER_STATUS}. */
-public record BrokerStatus(long logStart, long logEnd, List<Store> stores) {
+/**
+ * The body of the reply to {@link RequestCode#BROKER_STATUS}.
+ *
+ * @param disk absent while the disk has room
+ */
+public record BrokerStatus(long logStart, long logEnd, List<Store> stores, @Nullable Disk disk) {
+  /**
+   * A disk that is filling.
+   *
+   * @param holders the oldest unread messages that keep it from being relieved
+   */
+  public record Disk(boolean refusesSends, String problem, List<Holder> holders) {}
+
+  /**
+   * Unread messages of one topic.
+   *
+   * @param group absent if no group reads the topic
+   * @param heldBytes the size of the log from the oldest of them on
+   */
+  public record Holder(String topic, @Nullable String group, long heldBytes) {}
+
   /**
    * One view of the log.
    *

@@ -261,7 +261,7 @@ public final class MessageStore implements AutoCloseable {
     index.tell(null);
   }
 
-  /** Why sends should be refused now, or null. */
+  /** Why sends should be refused now, or null. It names no topic and no group. */
   public @Nullable String sendProblem() {
     String ofDisk = retention.diskProblem();
     return ofDisk != null ? ofDisk : replicas.problem();
@@ -299,15 +299,18 @@ public final class MessageStore implements AutoCloseable {
 
   /** Completes once the views hold all that is in the log now, and hurries them there. */
   public CompletableFuture<?> catchUpViews() {
-    CompletableFuture<?> applied = applier.whenApplied(log.end());
-    var unused = ring.sync();
+    long end = log.end();
+    CompletableFuture<?> applied = applier.whenApplied(end);
+    // Not through the ring, which callers that poll would fill while the writer is held up.
+    flusher.hurry(end);
+    flusherSignal.raise();
     applierSignal.raise();
     return applied;
   }
 
   /** The same, but gives up after a second: a report is most wanted when the views are stuck. */
   public CompletableFuture<?> catchUpViewsBriefly() {
-    return catchUpViews().copy().completeOnTimeout(null, 1, SECONDS);
+    return catchUpViews().completeOnTimeout(null, 1, SECONDS);
   }
 
   /** Has every worker look again at its settings, and at what the views are asked to do. */

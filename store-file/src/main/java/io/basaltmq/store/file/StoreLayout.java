@@ -89,8 +89,13 @@ public record StoreLayout(Path root, Path commitLog) {
   }
 
   /** Holds room for retention. Among the segments, RocketMQ would trip over it. */
-  Path reserveFile() {
+  public Path reserveFile() {
     return root.resolve("basalt-reserve");
+  }
+
+  /** Holds room for the next start. */
+  public Path startReserveFile() {
+    return root.resolve("basalt-start-reserve");
   }
 
   /** Exists from the first step of a restore to its last. */

@@ -10,6 +10,7 @@ import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.log.DamagedLogException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -192,5 +193,23 @@ class RecoveryTest extends StoreFixture {
     store.overwrite(first + 90, new byte[] {'r'});
     store.overwrite(last, new byte[64]);
     assertThat(store.open().queue("T", 0).maxOffset()).isEqualTo(13);
+  }
+
+  @Test
+  void anIndexThatCannotBeReadIsNotTakenForDamaged() throws IOException {
+    List<String> sent = fill("T", 20);
+    store.settle();
+    store.close();
+    Path index = store.root.resolve("basalt-index/queues").resolve(engine.label());
+    Path file = index.resolve(engine == EngineKind.FILE ? "manifest" : "LOCK");
+    Path aside = Files.move(file, store.root.resolve("aside"));
+    Files.createDirectory(file);
+
+    assertThatThrownBy(store::open).isInstanceOf(IOException.class);
+
+    Files.delete(file);
+    Files.move(aside, file);
+    assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
+    assertThat(store.progress).isEmpty();
   }
 }

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.retention.DiskLimit;
 import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.EarlyDeletion;
 import io.basaltmq.store.file.retention.RetentionPolicy;
+import io.basaltmq.store.file.retention.Unread;
 import io.basaltmq.store.file.view.Marker;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -67,8 +71,7 @@ class RetentionTest extends StoreFixture {
   @Test
   void expiredSegmentsWaitForTheirHourUnlessTheDiskIsFilling() throws IOException {
     fill("T", 100);
-    store.retention =
-        new RetentionPolicy(Duration.ZERO, Set.of(), Duration.ofSeconds(1), 75, 85, 90, true);
+    store.retention = SteppedStore.keeping(Duration.ZERO, Set.of(), EarlyDeletion.ANY);
     store.settle();
     assertThat(store.messages.log().start()).isZero();
 
@@ -92,8 +95,7 @@ class RetentionTest extends StoreFixture {
   @Test
   void withoutForcingAFullDiskIsReportedAndNothingIsDeleted() throws IOException {
     fill("T", 100);
-    store.retention =
-        new RetentionPolicy(Duration.ofDays(9), Set.of(), Duration.ofSeconds(1), 75, 85, 90, false);
+    store.retention = SteppedStore.keeping(Duration.ofDays(9), Set.of(), EarlyDeletion.NONE);
     store.disk = new DiskUse(950_000, 50_000);
     store.settle();
     assertThat(store.messages.log().start()).isZero();
@@ -102,6 +104,68 @@ class RetentionTest extends StoreFixture {
     store.disk = new DiskUse(0, 1_000_000);
     store.settle();
     assertThat(store.messages.retention().diskProblem()).isNull();
+  }
+
+  @Test
+  void aFillingDiskTakesOnlyWhatIsConsumedAndNamesWhatHoldsTheRest() throws IOException {
+    fill("T", 200);
+    var unread = new AtomicReference<>(new Unread("T", "slow", 2 * SEGMENT + 1));
+    store
+        .messages
+        .retention()
+        .spare(below -> List.of(new Unread("U", null, 4 * SEGMENT), unread.get()));
+    store.disk = new DiskUse(950_000, 50_000);
+    store.settle();
+    assertThat(store.messages.log().start()).isEqualTo(2 * SEGMENT);
+    assertThat(store.messages.retention().pressure().describe())
+        .contains("95% full", "the topic T for the group slow; the topic U, which no group reads");
+    assertThat(store.messages.sendProblem()).doesNotContain("slow");
+
+    unread.set(new Unread("T", "slow", 5 * SEGMENT));
+    store.settle();
+    assertThat(store.messages.log().start()).isEqualTo(4 * SEGMENT);
+  }
+
+  @Test
+  void whatIsUnreadGoesAtItsTimeOrByForce() throws IOException {
+    fill("T", 100);
+    store.messages.retention().spare(below -> List.of(new Unread("T", null, 0)));
+    store.disk = new DiskUse(950_000, 50_000);
+    store.retention = SteppedStore.keeping(Duration.ofDays(9), Set.of(), EarlyDeletion.ANY);
+    store.settle();
+    long forced = store.messages.log().start();
+    assertThat(forced).isPositive();
+
+    fill("T", 100);
+    store.retention = SteppedStore.keeping(Duration.ZERO, Set.of(), EarlyDeletion.CONSUMED);
+    store.settle();
+    assertThat(store.messages.log().start()).isGreaterThan(forced);
+  }
+
+  @Test
+  void aLargeVolumeIsNotFullWhileMuchOfItIsFree() throws IOException {
+    fill("T", 100);
+    store.retention =
+        new RetentionPolicy(
+            Duration.ofDays(9),
+            Set.of(),
+            Duration.ofSeconds(1),
+            75,
+            new DiskLimit(85, 20L << 30),
+            new DiskLimit(90, 10L << 30),
+            EarlyDeletion.CONSUMED);
+    store.disk = new DiskUse(1000L << 30, 21L << 30);
+    store.settle();
+    assertThat(store.messages.log().start()).isZero();
+
+    store.disk = new DiskUse(1000L << 30, 19L << 30);
+    store.settle();
+    assertThat(store.messages.log().start()).isPositive();
+    assertThat(store.messages.sendProblem()).isNull();
+
+    store.disk = new DiskUse(1000L << 30, 9L << 30);
+    store.settle();
+    assertThat(store.messages.sendProblem()).contains("99% full");
   }
 
   @Test

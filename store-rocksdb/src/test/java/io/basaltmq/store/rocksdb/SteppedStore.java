@@ -28,7 +28,9 @@ import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.store.file.pending.Destinations;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.QueueEntries;
+import io.basaltmq.store.file.retention.DiskLimit;
 import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.EarlyDeletion;
 import io.basaltmq.store.file.retention.RetentionPolicy;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.file.view.View;
@@ -60,6 +62,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -115,7 +118,18 @@ public class SteppedStore implements AutoCloseable {
 
   public static RetentionPolicy keeping(Duration age) {
     Set<Integer> anyHour = IntStream.range(0, 24).boxed().collect(Collectors.toSet());
-    return new RetentionPolicy(age, anyHour, Duration.ofSeconds(1), 75, 85, 90, true);
+    return keeping(age, anyHour, EarlyDeletion.CONSUMED);
+  }
+
+  public static RetentionPolicy keeping(Duration age, Set<Integer> hours, EarlyDeletion early) {
+    return new RetentionPolicy(
+        age,
+        hours,
+        Duration.ofSeconds(1),
+        75,
+        DiskLimit.ofPercent(85),
+        DiskLimit.ofPercent(90),
+        early);
   }
 
   @CanIgnoreReturnValue
@@ -230,6 +244,10 @@ public class SteppedStore implements AutoCloseable {
 
   /** Submits the bodies as one piece, each with itself as its key. */
   public Submitted submit(LiveQueue queue, byte[]... bodies) {
+    return submit(queue, batch -> {}, bodies);
+  }
+
+  public Submitted submit(LiveQueue queue, Consumer<AppendBatch> finish, byte[]... bodies) {
     var done = new AtomicBoolean();
     var batch = new AppendBatch(() -> done.set(true));
     var envelope = new Envelope(queue.topic().name().getBytes(UTF_8), HOST);
@@ -244,6 +262,7 @@ public class SteppedStore implements AutoCloseable {
       batch.endRecord(0);
     }
     batch.endPiece(queue);
+    finish.accept(batch);
     messages.ring().submit(batch);
     return new Submitted(batch, done);
   }

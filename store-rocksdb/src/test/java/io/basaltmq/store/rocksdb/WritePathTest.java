@@ -8,6 +8,7 @@ import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.view.Marker;
+import io.basaltmq.store.file.write.AppendBatch;
 import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.store.file.write.AppendStatus;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class WritePathTest extends StoreFixture {
   private static final byte[] BODY = "body".getBytes(UTF_8);
@@ -59,6 +61,42 @@ class WritePathTest extends StoreFixture {
     assertThat(store.messages.log().flushed()).isEqualTo(store.messages.log().end());
     assertThat(first.piece().status()).isEqualTo(AppendStatus.STORED);
     assertThat(second.piece().status()).isEqualTo(AppendStatus.STORED);
+  }
+
+  @Test
+  void aSenderThatWaivesTheWaitIsAnsweredBeforeTheSync() throws IOException {
+    store.flush = SteppedStore.flushPolicy(true);
+    var waiting = store.submit(store.queue("T", 0), BODY);
+    var hasty = store.submit(store.queue("T", 0), AppendBatch::waiveWaitOfLastPiece, BODY);
+    store.stepWriter();
+
+    assertThat(waiting.done()).isFalse();
+    assertThat(hasty.piece().status()).isEqualTo(AppendStatus.STORED);
+  }
+
+  @Test
+  @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aRingWithNoSlotLeftFailsABatchAndBlocksNobody() {
+    SteppedStore.Submitted last = null;
+    for (int i = 0; i < 10_000; i++) {
+      last = store.submit(store.queue("T", 0), BODY);
+    }
+    assertThat(last.piece().status()).isEqualTo(AppendStatus.FAILED);
+    assertThat(last.batch().failure()).contains("busy");
+  }
+
+  @Test
+  @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void askingForCurrentViewsTakesNoRoomFromSends() throws IOException {
+    fill("T", 1);
+    var first = store.messages.catchUpViews();
+    for (int i = 0; i < 10_000; i++) {
+      var unused = store.messages.catchUpViewsBriefly();
+    }
+    assertThat(store.messages.ring().use()).isZero();
+
+    store.stepAll();
+    assertThat(first).isCompleted();
   }
 
   @Test

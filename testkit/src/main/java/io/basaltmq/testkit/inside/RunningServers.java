@@ -39,7 +39,7 @@ public final class RunningServers implements Servers {
   private static final int PORT_TRIES = 10;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  /** Small and quiet, and content with a developer's nearly full disk. */
+  /** Small, quiet and quick, and content with a developer's nearly full disk. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "brokerName", "broker-a",
@@ -47,6 +47,7 @@ public final class RunningServers implements Servers {
           "mappedFileSizeCommitLog", String.valueOf(16 << 20),
           "basaltEventLoops", "1",
           "basaltConsoleEnable", "false",
+          "flushDiskType", "ASYNC_FLUSH",
           "cleanFileForciblyEnable", "false",
           "diskSpaceWarningLevelRatio", "100");
 

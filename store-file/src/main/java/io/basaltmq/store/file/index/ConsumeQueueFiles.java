@@ -8,6 +8,7 @@ import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.slots.Manifest;
+import io.basaltmq.store.file.view.UnusableIndexException;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -60,16 +61,14 @@ public final class ConsumeQueueFiles implements QueueEngine {
     this.entriesPerFile = entriesPerFile;
   }
 
-  /**
-   * An index that does not open, or has files of another size, is emptied for the log to rebuild.
-   */
+  /** An index that is damaged, or has files of another size, is emptied for the log to rebuild. */
   public static ConsumeQueueFiles open(Path directory, int fileBytes) throws IOException {
     DurableFiles.createDirectory(directory);
     var files =
         new ConsumeQueueFiles(directory, IntMath.divide(fileBytes, ENTRY_BYTES, RoundingMode.UP));
     try {
       files.load();
-    } catch (IOException e) {
+    } catch (UnusableIndexException e) {
       log.error("The queue index does not open, and will be rebuilt: {}", e.getMessage());
       files.startOver(0);
     }
@@ -82,7 +81,7 @@ public final class ConsumeQueueFiles implements QueueEngine {
       ByteBuffer in = manifest.get();
       checkpoint = in.getLong();
       if (in.getInt() != entriesPerFile) {
-        throw new IOException("mappedFileSizeConsumeQueue has changed");
+        throw new UnusableIndexException("mappedFileSizeConsumeQueue has changed");
       }
       while (in.hasRemaining()) {
         String topic = Manifest.getText(in);
@@ -109,8 +108,8 @@ public final class ConsumeQueueFiles implements QueueEngine {
         Path file = fileOf(topic.id(), queue.slot, offset);
         long needed =
             positionOf(offset) + Math.min(entriesFrom(offset), queue.next - offset) * ENTRY_BYTES;
-        if (file.toFile().length() < needed) {
-          throw new IOException(file + " is missing or short");
+        if (Files.notExists(file) || Files.size(file) < needed) {
+          throw new UnusableIndexException(file + " is missing or short");
         }
       }
     }

@@ -15,6 +15,8 @@ import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.TopicQueues;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.file.write.AppendBatch;
+import io.basaltmq.store.file.write.InDoubtException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,6 +119,11 @@ public final class Proposer {
   /** While an outcome is told of a stored piece: where that lies in the log. */
   public long reportedLogOffset() {
     return reportedLogOffset;
+  }
+
+  /** While an outcome is told of a problem: that, as a caller's failure. */
+  public IOException failure(String problem) {
+    return batch.isInDoubt() ? new InDoubtException(problem) : new IOException(problem);
   }
 
   /** Waits for the batch on its way. False if the store does not take batches any more. */

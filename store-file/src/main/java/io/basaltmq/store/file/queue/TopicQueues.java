@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queues of one incarnation of a topic. Each comes into being when it is first asked for. */
@@ -43,6 +45,11 @@ public final class TopicQueues {
   public @Nullable LiveQueue find(int id) {
     var now = queues;
     return id >= 0 && id < now.length() ? now.get(id) : null;
+  }
+
+  /** The queues that have been used, whatever the topic's settings are now. */
+  public Stream<LiveQueue> used() {
+    return IntStream.range(0, queues.length()).mapToObj(this::find).filter(Objects::nonNull);
   }
 
   /** Whether the topic is deleted, or about to be. The writer takes nothing for it then. */

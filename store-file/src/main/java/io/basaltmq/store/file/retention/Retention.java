@@ -13,6 +13,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -54,7 +55,8 @@ public final class Retention implements Worker {
   private volatile LongFunction<CompletableFuture<?>> announcer = this::carryAndMark;
   private volatile long released;
   private volatile boolean askedToExpire;
-  private volatile @Nullable String diskProblem;
+  private Unread.Finder unread = logOffset -> List.of();
+  private volatile DiskPressure pressure = DiskPressure.NONE;
 
   /** {@code applied} says how far the views, from which carriers learn what is owed, have come. */
   public Retention(
@@ -79,6 +81,11 @@ public final class Retention implements Worker {
   /** Call it before the first run. */
   public void tell(Witness told) {
     witness = told;
+  }
+
+  /** Keeps what it finds from going before its time. Call it before the first run. */
+  public void spare(Unread.Finder finder) {
+    unread = finder;
   }
 
   /** Adds a carrier. All must be added before the first run. */
@@ -117,7 +124,11 @@ public final class Retention implements Worker {
 
   /** Why sends should be refused, or null if the disk has room. */
   public @Nullable String diskProblem() {
-    return diskProblem;
+    return pressure.refusal();
+  }
+
+  public DiskPressure pressure() {
+    return pressure;
   }
 
   @Override
@@ -129,17 +140,20 @@ public final class Retention implements Worker {
       log.deleteBelow(floor);
       afterDeletion.run();
       afterDeletion = () -> {};
-      checkDisk();
+      checkDisk(now);
     }
     boolean asked = askedToExpire;
     Duration interval =
         asked ? Comparators.min(now.checkInterval(), INTERVAL_WHEN_ASKED) : now.checkInterval();
     if (checks.isDue(interval)) {
       checks.restart();
-      DiskUse use = checkDisk();
+      // Before the check, so that no segment is judged that filled up after it.
+      long judgedUpTo = applied.getAsLong();
+      DiskUse use = checkDisk(now);
       if (round.isCompletedExceptionally() || (round.isDone() && proposed <= log.start())) {
         boolean failed = round.isCompletedExceptionally();
-        propose(choosesFloors.getAsBoolean() ? chooseFloor(now, use, asked) : log.start());
+        propose(
+            choosesFloors.getAsBoolean() ? chooseFloor(now, use, asked, judgedUpTo) : log.start());
         if (asked && (failed || proposed <= log.start())) {
           askedToExpire = false;
         }
@@ -147,37 +161,65 @@ public final class Retention implements Worker {
       if (Math.max(proposed, released) > log.start() || !choosesFloors.getAsBoolean()) {
         reserve.spendIfNeeded(use);
       }
-      reserve.build(use, log.flushed() - log.start() - log.segmentBytes());
+      reserve.build(use, log.flushed() - log.start(), log.segmentBytes());
     }
     return checks.millisUntilDue(interval);
   }
 
+  /** Call it before the first run. */
+  public void checkDisk() throws IOException {
+    checkDisk(policy.get());
+  }
+
   @CanIgnoreReturnValue
-  public DiskUse checkDisk() throws IOException {
+  private DiskUse checkDisk(RetentionPolicy now) throws IOException {
     DiskUse use = disk.read();
-    int limit = policy.get().refuseAbovePercent();
-    String problem =
-        use.bytesAbove(limit) > 0
+    String refusal =
+        now.refuseAbove().excessOf(use) > 0
             ? "the disk is %d%% full, past diskSpaceWarningLevelRatio=%d"
-                .formatted(use.percent(), limit)
+                .formatted(use.percent(), now.refuseAbove().percent())
             : null;
-    if (problem != null && diskProblem == null) {
-      logger.error("Refusing sends: {}", problem);
-    } else if (problem == null && diskProblem != null) {
+    var found = new DiskPressure(refusal, holdersOf(now, use));
+    if (refusal != null && pressure.refusal() == null) {
+      logger.error("Refusing sends: {}", found.describe());
+    } else if (!found.holders().isEmpty() && pressure.holders().isEmpty()) {
+      logger.warn("Old segments stay: {}", found.describe());
+    } else if (refusal == null && pressure.refusal() != null) {
       logger.info("The disk has room again");
     }
-    diskProblem = problem;
+    pressure = found;
     return use;
   }
 
-  private long chooseFloor(RetentionPolicy now, DiskUse use, boolean asked) {
+  /** What is unread in the full segments that would have to go. */
+  private List<Unread> holdersOf(RetentionPolicy now, DiskUse use) {
+    long excess = now.excessOf(use);
+    if (excess <= 0 || now.early() != EarlyDeletion.CONSUMED) {
+      return List.of();
+    }
+    long wanted =
+        log.fullSegments()
+            .mapToLong(CommitLog.FullSegment::end)
+            .takeWhile(end -> end - log.segmentBytes() < log.start() + excess)
+            .max()
+            .orElse(0);
+    return wanted == 0
+        ? List.of()
+        : unread.below(wanted).stream()
+            .sorted(Comparator.comparingLong(Unread::logOffset))
+            .toList();
+  }
+
+  private long chooseFloor(RetentionPolicy now, DiskUse use, boolean asked, long limit) {
     boolean expiring =
         asked
             || now.hours().contains(LocalTime.now(clock).getHour())
-            || use.bytesAbove(Math.min(now.expireAbovePercent(), now.forceAbovePercent())) > 0;
+            || use.bytesAbove(now.expireAbovePercent()) > 0
+            || now.excessOf(use) > 0;
     Instant expiredBy = clock.instant().minus(now.keptFor());
-    long forcedBelow = now.mayForce() ? log.start() + use.bytesAbove(now.forceAbovePercent()) : 0;
-    long limit = applied.getAsLong();
+    long wantedBelow = now.early() == EarlyDeletion.NONE ? 0 : log.start() + now.excessOf(use);
+    long firstUnread =
+        pressure.holders().isEmpty() ? Long.MAX_VALUE : pressure.holders().get(0).logOffset();
     long floor = log.start();
     long unexpiredBytes = 0;
     for (var segments = log.fullSegments().iterator(); segments.hasNext(); ) {
@@ -185,7 +227,8 @@ public final class Retention implements Worker {
       boolean expired = !segment.writtenAt().isAfter(expiredBy);
       // All that a round deletes may have to be carried first, and must fit.
       boolean fits = floor == log.start() || segment.end() - log.start() <= use.freeBytes() / 2;
-      if (segment.end() > limit || !fits || !((expiring && expired) || floor < forcedBelow)) {
+      boolean early = floor < wantedBelow && segment.end() <= firstUnread;
+      if (segment.end() > limit || !fits || !((expiring && expired) || early)) {
         break;
       }
       unexpiredBytes += expired ? 0 : segment.end() - floor;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.hash.Hashing;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.store.file.view.UnusableIndexException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ public final class Manifest {
     byte[] bytes = Files.readAllBytes(file);
     int length = bytes.length - Integer.BYTES;
     if (length <= 0 || ByteBuffer.wrap(bytes).getInt(length) != checksum(bytes, length)) {
-      throw new IOException(file + " is damaged");
+      throw new UnusableIndexException(file + " is damaged");
     }
     return Optional.of(ByteBuffer.wrap(bytes, 0, length));
   }

@@ -1,6 +1,7 @@
 package io.basaltmq.store.file.slots;
 
 import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.store.file.view.UnusableIndexException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -32,7 +33,7 @@ final class SlotPages implements AutoCloseable {
   /** Takes note of a slot that the manifest names. */
   void adopt(Slot slot) throws IOException {
     if (file.size() < positionOf(slot.page, slot.entries)) {
-      throw new IOException(path + " is shorter than its manifest says");
+      throw new UnusableIndexException(path + " is shorter than its manifest says");
     }
     used.set(slot.page);
     durable.set(slot.page);

@@ -6,6 +6,7 @@ import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.store.file.engine.Tally;
+import io.basaltmq.store.file.view.UnusableIndexException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -41,11 +42,11 @@ public final class SlotStore implements AutoCloseable {
     this.files = files;
   }
 
-  /** One that does not open is replaced by an empty one, for the log to rebuild. */
+  /** One that is damaged is replaced by an empty one, for the log to rebuild. */
   public static SlotStore open(Path directory, List<SlotLayout> layouts) throws IOException {
     try {
       return load(directory, layouts);
-    } catch (IOException e) {
+    } catch (UnusableIndexException e) {
       log.error("An index does not open, and will be rebuilt: {}", e.toString());
       DurableFiles.emptyDirectory(directory);
       return load(directory, layouts);

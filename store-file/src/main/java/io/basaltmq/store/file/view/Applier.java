@@ -10,9 +10,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -55,7 +55,7 @@ public final class Applier implements Worker {
   private final Pace flushes;
   private final Pace givingWay;
   private final Listener listener;
-  private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+  private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private long applied;
   private long committed;
   private long viewsFlushed;
@@ -124,10 +124,14 @@ public final class Applier implements Worker {
     givesWay = condition;
   }
 
-  /** Completes once every view has committed this much. Raise the applier's signal afterwards. */
+  /**
+   * Completes once every view has committed this much. Raise the applier's signal afterwards. A
+   * caller that gives up completes it, and is forgotten.
+   */
   public CompletableFuture<?> whenApplied(long logOffset) {
     var waiter = new Waiter(logOffset, new CompletableFuture<>());
     waiters.add(waiter);
+    var unused = waiter.applied.whenComplete((result, failure) -> waiters.remove(waiter));
     return waiter.applied;
   }
 
@@ -139,7 +143,11 @@ public final class Applier implements Worker {
       applyRun(false);
     }
     long runNanos = ticker.read() - runBeganNanos;
-    waiters.removeIf(waiter -> waiter.logOffset <= applied && waiter.applied.complete(null));
+    for (Waiter waiter : waiters) {
+      if (waiter.logOffset <= applied) {
+        waiter.applied.complete(null);
+      }
+    }
     boolean maintaining = false;
     for (View view : views) {
       maintaining |= view.maintain();

@@ -73,9 +73,11 @@ public final class AppendBatch {
   private int recordCount;
   private int openRecordCount;
   private int closedBytes;
+  private int waivedPieces;
   private boolean syncRequired;
   private boolean syncMissed;
   private boolean confirmationRequired;
+  private boolean inDoubt;
   private String failure = "";
 
   /** The listener runs on one of the store's threads, so it must only pass the news on. */
@@ -128,6 +130,15 @@ public final class AppendBatch {
     openRecordCount = 0;
   }
 
+  /** A batch waits neither for its sync nor for slaves if that is said of all of its pieces. */
+  public void waiveWaitOfLastPiece() {
+    waivedPieces++;
+  }
+
+  boolean isWaitWaived() {
+    return pieceCount > 0 && waivedPieces == pieceCount;
+  }
+
   /** Has the batch wait for its sync, whatever the flush policy. */
   public void requireSync() {
     syncRequired = true;
@@ -166,12 +177,19 @@ public final class AppendBatch {
     return failure;
   }
 
+  /** Whether the pieces that have failed are in this log, and may be in the next master's. */
+  public boolean isInDoubt() {
+    return inDoubt;
+  }
+
   public void clear() {
     records.truncate(0);
     pieceCount = 0;
     recordCount = 0;
     openRecordCount = 0;
     closedBytes = 0;
+    waivedPieces = 0;
+    inDoubt = false;
     syncRequired = false;
     syncMissed = false;
   }
@@ -202,6 +220,11 @@ public final class AppendBatch {
     for (int i = 0; i < pieceCount; i++) {
       piece(i).status = AppendStatus.FAILED;
     }
+  }
+
+  void leaveInDoubt(String cause) {
+    fail(cause);
+    inDoubt = true;
   }
 
   void fallShort(AppendStatus status) {

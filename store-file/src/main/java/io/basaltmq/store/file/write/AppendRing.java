@@ -7,7 +7,6 @@ import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.SleepingWaitStrategy;
 import io.basaltmq.common.lifecycle.Signal;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -25,7 +24,7 @@ public final class AppendRing {
 
   /**
    * What a batch counts beyond its records. So senders that ask {@link #hasRoom} fill half of the
-   * slots, and the rest are for those that do not. With no slot free, {@link #submit} would block.
+   * slots, and the rest are for those that do not. With no slot free, a batch fails.
    */
   private static final int BATCH_OVERHEAD_BYTES = 8 << 10;
 
@@ -89,30 +88,40 @@ public final class AppendRing {
     return SLOTS - ring.remainingCapacity();
   }
 
+  /** It never blocks. The batch's listener is told whatever becomes of it. */
   public void submit(AppendBatch batch) {
     inFlightBytes.addAndGet(weight(batch));
-    if (tryPublish(batch)) {
+    String refusal = publish(batch);
+    if (refusal == null) {
       writer.raise();
     } else {
-      batch.fail(closed ? "the broker is stopping" : "this broker is a slave: ask its master");
+      batch.fail(refusal);
       complete(batch);
     }
   }
 
-  private boolean tryPublish(AppendBatch batch) {
+  /** Says why not, if it does not. */
+  private @Nullable String publish(AppendBatch batch) {
     submitting.incrementAndGet();
     try {
-      if (closed || (ofSlave && batch.pieceCount() > 0)) {
-        return false;
+      if (closed) {
+        return "the broker is stopping";
       }
-      ring.publishEvent((slot, sequence, carried) -> slot.batch = carried, batch);
-      return true;
+      if (ofSlave && batch.pieceCount() > 0) {
+        return "this broker is a slave: ask its master";
+      }
+      return ring.tryPublishEvent((slot, sequence, carried) -> slot.batch = carried, batch)
+          ? null
+          : "the broker is busy: too many writes wait for its disk";
     } finally {
       submitting.decrementAndGet();
     }
   }
 
-  /** Completes once all that was submitted before is synced, or fails if that takes too long. */
+  /**
+   * Completes once all that was submitted before is synced, or fails with an {@link
+   * InDoubtException} if that takes too long.
+   */
   public CompletableFuture<?> sync() {
     var done = new CompletableFuture<>();
     var empty = new AppendBatch(() -> done.complete(null));
@@ -123,8 +132,10 @@ public final class AppendRing {
         unused ->
             empty.hasMissedSync()
                 ? CompletableFuture.failedFuture(
-                    new IOException(
-                        "the change is made, but is not on the disk yet: a power cut would undo it"))
+                    new InDoubtException(
+                        empty.isInDoubt()
+                            ? empty.failure()
+                            : "the change is made, but is not on the disk yet: a power cut would undo it"))
                 : done);
   }
 

@@ -8,6 +8,7 @@ import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.queue.Queues;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -32,6 +33,7 @@ public final class Flusher implements Worker {
   private final Signal applier;
   private final Ticker ticker;
   private volatile LongConsumer syncListener = nanos -> {};
+  private final AtomicLong wantedUpTo = new AtomicLong();
   private boolean spareFailed;
 
   public Flusher(
@@ -55,10 +57,16 @@ public final class Flusher implements Worker {
     syncListener = listener;
   }
 
+  /** Asks for a sync of the log below this offset. Raise the flusher's signal afterwards. */
+  public void hurry(long logOffset) {
+    wantedUpTo.accumulateAndGet(logOffset, Math::max);
+  }
+
   /** Whether the next sync should not wait for the interval. */
   public boolean isUrgent() {
     long unflushed = log.end() - log.flushed();
     return !waiters.isEmpty()
+        || wantedUpTo.get() > log.flushed()
         || unflushed >= UNFLUSHED_BYTES_MAX
         || (unflushed > 0 && queues.isTailFilling());
   }

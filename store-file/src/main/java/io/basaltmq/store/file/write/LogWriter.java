@@ -79,7 +79,7 @@ public final class LogWriter implements Worker {
       round.forEach(this::publish);
       queues.endRound();
       for (AppendBatch batch : round) {
-        if (now.syncEachAppend() || batch.isSyncRequired()) {
+        if ((now.syncEachAppend() && !batch.isWaitWaived()) || batch.isSyncRequired()) {
           waiters.add(batch, log.end());
         } else {
           replicas.pass(batch, log.end());

@@ -33,7 +33,7 @@ public final class ReplicaWait {
 
   private static final int UNCONFIRMED_MAX = 1 << 18;
   private static final String DEPOSED =
-      "this broker is no longer the master, and the message may or may not be kept";
+      "this broker is no longer the master, and the next one may or may not keep what was written";
 
   private final AppendRing ring;
   private final CommitLog log;
@@ -97,7 +97,9 @@ public final class ReplicaWait {
   /** Takes a batch that is in the log, and as synced as it will get. */
   public void pass(AppendBatch batch, long logEnd) {
     Quorum now = quorum;
-    if (now == null || !now.isRequired() || logEnd <= released()) {
+    // An offset that is not confirmed may be given out again, so no sender is told of one.
+    boolean waived = batch.isWaitWaived() && !log.awaitsConfirmation();
+    if (now == null || !now.isRequired() || waived || logEnd <= released()) {
       ring.complete(batch);
     } else if (!now.isWithinReach(logEnd)) {
       batch.fallShort(AppendStatus.TOO_FEW_SLAVES);

@@ -46,7 +46,7 @@ public final class Waiters {
 
   void failAll(String cause) {
     for (Waiter lost; (lost = takeFirstIf(first -> true)) != null; ) {
-      lost.batch.fail(cause);
+      lost.batch.leaveInDoubt(cause);
       next.accept(lost.batch, lost.logEnd);
     }
   }

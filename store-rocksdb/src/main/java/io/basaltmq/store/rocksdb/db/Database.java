@@ -62,6 +62,7 @@ public final class Database implements AutoCloseable {
   /** Enough to flush what is in memory. */
   private static final long ROOM_BYTES = 64 << 20;
 
+  private final RocksRuntime runtime;
   private final Path directory;
   private final Durability durability;
   private final RocksDB db;
@@ -75,12 +76,14 @@ public final class Database implements AutoCloseable {
   private boolean closed;
 
   private Database(
+      RocksRuntime runtime,
       Path directory,
       Durability durability,
       RocksDB db,
       Map<String, ColumnFamilyHandle> handles,
       @Nullable Statistics statistics,
       CloseStack natives) {
+    this.runtime = runtime;
     this.statistics = statistics;
     this.directory = directory;
     this.durability = durability;
@@ -129,7 +132,7 @@ public final class Database implements AutoCloseable {
         handles.put(families.get(i).name(), opened.push(inOrder.get(i)));
       }
       CloseStack natives = opened.release();
-      var database = new Database(directory, durability, db, handles, statistics, natives);
+      var database = new Database(runtime, directory, durability, db, handles, statistics, natives);
       natives.push(runtime.enlist(database));
       return database;
     } catch (RocksDBException e) {
@@ -161,7 +164,8 @@ public final class Database implements AutoCloseable {
       for (int i = 0; i < descriptors.size(); i++) {
         handles.put(new String(descriptors.get(i).getName(), UTF_8), opened.push(inOrder.get(i)));
       }
-      return new Database(directory, Durability.LOGGED, db, handles, null, opened.release());
+      return new Database(
+          runtime, directory, Durability.LOGGED, db, handles, null, opened.release());
     } catch (RocksDBException e) {
       throw failure(directory, e);
     }
@@ -345,7 +349,8 @@ public final class Database implements AutoCloseable {
    */
   private void checkRoom() throws IOException {
     File volume = directory.toFile();
-    if (volume.getUsableSpace() < Math.min(ROOM_BYTES, volume.getTotalSpace() / 100)) {
+    if (volume.getUsableSpace() < Math.min(ROOM_BYTES, volume.getTotalSpace() / 100)
+        && !runtime.usesLastRoom()) {
       throw new IOException("no space is left for " + directory);
     }
   }
@@ -372,9 +377,13 @@ public final class Database implements AutoCloseable {
   /** Whether the failure comes from what the files hold, and not from the disk or a permission. */
   public static boolean isDamage(IOException failure) {
     Status status = failure.getCause() instanceof RocksDBException cause ? cause.getStatus() : null;
-    return status != null
-        && (status.getCode() != Status.Code.IOError
-            || String.valueOf(status.getState()).contains("No such file"));
+    if (status == null) {
+      return false;
+    }
+    // RocksDB calls it corruption when it cannot look at a file that its manifest names.
+    String state = String.valueOf(status.getState());
+    return state.contains("No such file")
+        || (status.getCode() != Status.Code.IOError && !state.contains("IO error"));
   }
 
   private static IOException failure(Path directory, RocksDBException cause) {

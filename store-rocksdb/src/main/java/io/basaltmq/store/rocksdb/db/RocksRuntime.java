@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
@@ -36,6 +37,7 @@ public final class RocksRuntime implements AutoCloseable {
   private final WriteBufferManager memtables;
   private final Set<Database> open = ConcurrentHashMap.newKeySet();
   private volatile boolean keepsCounts;
+  private volatile BooleanSupplier usesLastRoom = () -> false;
 
   private RocksRuntime(long memoryBytes) {
     cache = new LRUCache(memoryBytes, 2);
@@ -70,6 +72,15 @@ public final class RocksRuntime implements AutoCloseable {
   /** Has the databases that open from now on count what they do, which costs a little. */
   public void keepCounts() {
     keepsCounts = true;
+  }
+
+  /** Has the databases write to a disk that is nearly full, where they would else wait. */
+  public void useLastRoomWhile(BooleanSupplier condition) {
+    usesLastRoom = condition;
+  }
+
+  boolean usesLastRoom() {
+    return usesLastRoom.getAsBoolean();
   }
 
   boolean keepsCounts() {

@@ -37,14 +37,15 @@ public final class ViewDatabase implements AutoCloseable {
     }
   }
 
-  /**
-   * Opens a database that the log can rebuild. If it does not open, it is replaced by a new one.
-   */
+  /** Opens a database that the log can rebuild. If it is damaged, it is replaced by a new one. */
   public static ViewDatabase ofIndex(
       RocksRuntime runtime, Path directory, List<Family<?, ?>> families) throws IOException {
     try {
       return new ViewDatabase(runtime, directory, Database.Durability.REPLAYED, families);
     } catch (IOException e) {
+      if (!Database.isDamage(e)) {
+        throw e;
+      }
       log.error("An index does not open, and will be rebuilt: {}", e.getMessage());
       DurableFiles.emptyDirectory(directory);
       return new ViewDatabase(runtime, directory, Database.Durability.REPLAYED, families);
