@@ -256,8 +256,11 @@ final class MessageEncoder {
         namesGroup = true;
         producerGroup.read(pair);
       }
-      // In a message that a consumer gives back, it was the first sender's wish.
-      case WAIT -> waivesWait = !route.isReturned() && isFalse(pair);
+      // The wish is this sender's. Stored, it would pass to whoever sends the message on.
+      case WAIT -> {
+        waivesWait = isFalse(pair);
+        return !waivesWait;
+      }
       case SHARDING_KEY -> sharded = true;
       case LIGHT_QUEUES -> throw Refusal.unsupported("light message queues");
       case LITE_TOPIC -> throw Refusal.unsupported("lite topics");

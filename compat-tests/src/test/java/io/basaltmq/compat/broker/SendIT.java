@@ -234,7 +234,7 @@ class SendIT {
     assertThat(unsynced.get()).isEqualTo("0 B");
     broker.send(queue, "hasty", Map.of("WAIT", "false"));
     assertThat(unsynced.get()).isNotEqualTo("0 B");
-    broker.send(queue, "says nothing");
+    broker.send(queue, "sent on", broker.read(queue).get(1).getProperties());
     assertThat(unsynced.get()).isEqualTo("0 B");
   }
 }
