@@ -22,6 +22,7 @@
         <include>LICENSE</include>
         <include>THIRD-PARTY-NOTICES</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>deploy/*</include>
         <include>docs/*</include>
       </includes>

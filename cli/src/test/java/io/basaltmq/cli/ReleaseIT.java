@@ -88,7 +88,15 @@ class ReleaseIT {
   void holdsItsLicenceAndNoClassOfRocketMqsOrOfTheTests() throws IOException {
     assertThat(release.toFile().list())
         .containsExactlyInAnyOrder(
-            "bin", "conf", "deploy", "docs", "lib", "LICENSE", "README.md", "THIRD-PARTY-NOTICES");
+            "bin",
+            "conf",
+            "deploy",
+            "docs",
+            "lib",
+            "CHANGELOG.md",
+            "LICENSE",
+            "README.md",
+            "THIRD-PARTY-NOTICES");
     List<Path> jars;
     try (Stream<Path> files = Files.list(release.resolve("lib"))) {
       jars = files.toList();

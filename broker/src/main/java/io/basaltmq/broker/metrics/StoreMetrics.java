@@ -3,15 +3,18 @@ package io.basaltmq.broker.metrics;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Iterables;
 import io.basaltmq.remoting.admin.BrokerStatus;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.Unread;
 import io.basaltmq.store.file.view.View;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.DoubleHistogram;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -81,18 +84,22 @@ public final class StoreMetrics {
             "bytes",
             "While unread messages keep a filling disk from being relieved: the size of the log from a topic's oldest on.");
     instruments.read(
-        () ->
-            store.retention().pressure().holders().stream()
-                .limit(Math.min(HOLDERS_MAX, instruments.namedSeriesMax()))
-                .forEach(
-                    unread ->
-                        held.record(
-                            behind(store.log(), unread.logOffset()),
-                            instruments
-                                .labels()
-                                .put("topic", unread.topic())
-                                .put("consumer_group", requireNonNullElse(unread.group(), ""))
-                                .build())),
+        () -> {
+          List<Unread> holders = store.retention().pressure().holders();
+          if (holders.isEmpty()) {
+            held.record(0, instruments.labels().build());
+          }
+          for (Unread unread :
+              Iterables.limit(holders, Math.min(HOLDERS_MAX, instruments.namedSeriesMax()))) {
+            held.record(
+                behind(store.log(), unread.logOffset()),
+                instruments
+                    .labels()
+                    .put("topic", unread.topic())
+                    .put("consumer_group", requireNonNullElse(unread.group(), ""))
+                    .build());
+          }
+        },
         held);
   }
 

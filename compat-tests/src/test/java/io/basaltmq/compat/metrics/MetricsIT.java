@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeout;
 import com.alibaba.fastjson.JSON;
 import com.alibaba.fastjson.JSONObject;
 import io.basaltmq.compat.support.BrokerApi;
+import io.basaltmq.compat.support.Configs;
 import io.basaltmq.compat.support.Messages;
 import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.compat.support.Patience;
@@ -131,7 +132,13 @@ class MetricsIT {
   void aRealPrometheusScrapesAndRunsTheShippedQueries() throws Exception {
     Path promtool = Programs.require("promtool");
     Prometheus prometheus = rig.own(new Prometheus(Programs.require("prometheus"), port));
-    var scenario = new Scenario(rig.broker(rig.start(scraped())));
+    BrokerApi broker =
+        rig.broker(
+            rig.start(
+                scraped()
+                    .with("mappedFileSizeCommitLog", Specs.SMALL_SEGMENT_BYTES)
+                    .with("cleanResourceInterval", 200)));
+    var scenario = new Scenario(broker);
 
     eventually(() -> scenario.assertShared(prometheus.query("{job='basaltmq'}")));
     for (Object panel : JSON.parseObject(Files.readString(DASHBOARD)).getJSONArray("panels")) {
@@ -149,6 +156,19 @@ class MetricsIT {
     eventually(
         () ->
             assertThat(prometheus.query("ALERTS").of("ALERTS", "alertname=BasaltDeadLetters"))
+                .isNotEmpty());
+    MessageQueue unread = broker.createQueue();
+    broker.sendAll(unread, Messages.numbered("unread", 12, Specs.SMALL_SEGMENT_BYTES / 10));
+    Configs.ofBroker(broker.wire()).update("diskSpaceWarningLevelRatio=1").ok();
+    eventually(
+        () ->
+            assertThat(
+                    prometheus
+                        .query("ALERTS")
+                        .of(
+                            "ALERTS",
+                            "alertname=BasaltUnreadHoldsDisk",
+                            "topic=" + unread.getTopic()))
                 .isNotEmpty());
     String ours =
         Series.get(port, "/metrics")
