@@ -137,6 +137,7 @@ public final class RuntimeStats {
 
   private void addQueues(Map<String, Object> table, Pools pools) {
     table.put("sendThreadPoolQueueSize", store.ring().backlog());
+    table.put("sendThreadPoolQueueCapacity", store.ring().capacity());
     Map.of("pull", pools.coldPulls, "query", pools.lookups)
         .forEach(
             (name, pool) -> {

@@ -83,6 +83,11 @@ public final class AppendRing {
     return (double) inFlightBytes.get() / IN_FLIGHT_BYTES_MAX;
   }
 
+  /** The most that {@link #backlog} can be. */
+  public int capacity() {
+    return SLOTS;
+  }
+
   /** The batches that the writer has not taken yet. */
   public long backlog() {
     return SLOTS - ring.remainingCapacity();

@@ -1,8 +1,6 @@
 package io.basaltmq.store.rocksdb.db;
 
-import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +13,7 @@ import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
-import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
-import org.rocksdb.RocksDB;
 import org.rocksdb.TablePropertiesCollectorFactory;
 import org.rocksdb.WriteBufferManager;
 import org.slf4j.Logger;
@@ -48,24 +44,7 @@ public final class RocksRuntime implements AutoCloseable {
    * The library is unpacked into a directory of this process's own, so that kills leave no litter.
    */
   public static RocksRuntime load(Path libraryDirectory, long memoryBytes) throws IOException {
-    Libc.tellRocksDb();
-    try {
-      NativeLibraryLoader.getInstance()
-          .loadLibrary(Files.createDirectories(libraryDirectory).toAbsolutePath().toString());
-    } catch (UnsatisfiedLinkError e) {
-      log.warn(
-          "Cannot run RocksDB from {}, so trying java.io.tmpdir: {}",
-          libraryDirectory,
-          e.toString());
-    }
-    try {
-      RocksDB.loadLibrary();
-    } catch (UnsatisfiedLinkError e) {
-      throw new StartupException(
-          "RocksDB's native library loads neither from %s nor from java.io.tmpdir. One of them must be writable, and not mounted noexec: %s"
-              .formatted(libraryDirectory, e.getMessage()),
-          e);
-    }
+    NativeLibrary.load(libraryDirectory);
     return new RocksRuntime(memoryBytes);
   }
 
