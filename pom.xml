@@ -147,6 +147,10 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- Unlike Surefire, it does not heed -DskipTests by itself. -->
+            <skipTests>${skipTests}</skipTests>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
