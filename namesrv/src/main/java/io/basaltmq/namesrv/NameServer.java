@@ -28,6 +28,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** A running name server. */
 public final class NameServer implements AutoCloseable {
@@ -48,6 +49,15 @@ public final class NameServer implements AutoCloseable {
    * @throws StartupException if the port or the KV file is unusable
    */
   public static NameServer start(Config config, InstantSource clock, Consumer<Throwable> onFatal) {
+    return start(config, clock, onFatal, topic -> false);
+  }
+
+  /** The same, and an expected topic that no broker has yet is routed to one queue on each. */
+  public static NameServer start(
+      Config config,
+      InstantSource clock,
+      Consumer<Throwable> onFatal,
+      Predicate<String> isExpected) {
     HeaderCodec codec = HeaderCodec.configured();
     AccessSettings access = AccessSettings.of(config);
     KvConfig kv = KvConfig.load(config.get(NameServerKeys.KV_CONFIG_FILE));
@@ -89,7 +99,8 @@ public final class NameServer implements AutoCloseable {
               kv,
               config.live(NameServerKeys.ORDER_IN_ROUTES),
               config.live(NameServerKeys.ACTING_MASTER),
-              () -> !clock.instant().isBefore(routesFrom))
+              () -> !clock.instant().isBefore(routesFrom),
+              isExpected)
           .addTo(routes);
       new AdminRequests(
               registry,

@@ -8,12 +8,17 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
 import io.basaltmq.remoting.route.ClusterInfo;
+import io.basaltmq.remoting.route.Permission;
 import io.basaltmq.remoting.route.TopicRoute;
 import io.basaltmq.remoting.route.TopicRoute.Brokers;
 import io.basaltmq.remoting.transport.Routes;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,18 +42,21 @@ final class RouteRequests {
   private final Supplier<Boolean> withOrder;
   private final Supplier<Boolean> actingMaster;
   private final BooleanSupplier ready;
+  private final Predicate<String> isExpected;
 
   RouteRequests(
       Registry registry,
       KvConfig kv,
       Supplier<Boolean> withOrder,
       Supplier<Boolean> actingMaster,
-      BooleanSupplier ready) {
+      BooleanSupplier ready,
+      Predicate<String> isExpected) {
     this.registry = registry;
     this.kv = kv;
     this.withOrder = withOrder;
     this.actingMaster = actingMaster;
     this.ready = ready;
+    this.isExpected = isExpected;
   }
 
   void addTo(Routes routes) {
@@ -64,7 +72,10 @@ final class RouteRequests {
     }
     boolean promote = actingMaster.get() && !asked.topic().startsWith(MEMBERSHIP_TOPIC_PREFIX);
     TopicRoute route =
-        registry.route(asked.topic(), asked::sees, promote).orElseThrow(() -> noRoute(asked));
+        registry
+            .route(asked.topic(), asked::sees, promote)
+            .or(() -> expectedRoute(asked.topic()))
+            .orElseThrow(() -> noRoute(asked));
     if (withOrder.get()) {
       route = kv.get(KvConfig.ORDER_NAMESPACE, asked.topic()).map(route::withOrder).orElse(route);
     }
@@ -72,6 +83,18 @@ final class RouteRequests {
         asked.acceptStandardJsonOnly() || request.version() >= ProtocolVersion.V4_9_4;
     return Command.success()
         .withBody(standard ? WireJson.writeStandard(route) : WireJson.write(route));
+  }
+
+  private Optional<TopicRoute> expectedRoute(String topic) {
+    if (!isExpected.test(topic)) {
+      return Optional.empty();
+    }
+    List<Brokers> brokers = registry.brokers();
+    List<TopicRoute.Queues> queues =
+        brokers.stream()
+            .map(set -> new TopicRoute.Queues(set.brokerName(), Permission.READ_WRITE, 1, 0, 1))
+            .toList();
+    return Optional.of(new TopicRoute(brokers, Map.of(), null, queues, null));
   }
 
   /** In RocketMQ's words, which applications and their operators look for. */

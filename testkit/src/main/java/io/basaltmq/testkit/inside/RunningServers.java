@@ -8,6 +8,7 @@ import io.basaltmq.common.config.Setting;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.message.Names;
 import io.basaltmq.namesrv.NameServer;
 import io.basaltmq.namesrv.NameServerKeys;
 import io.basaltmq.remoting.protocol.Command;
@@ -76,8 +77,13 @@ public final class RunningServers implements Servers {
             "0",
             "kvConfigPath",
             home.resolve("kvConfig.json").toString());
+    // A new consumer asks for its retry topic before the heartbeat that creates it, and next 30 s
+    // later.
     return NameServer.start(
-        NameServerKeys.SCHEMA.resolve(listOf(settings)), InstantSource.system(), this::noteFailure);
+        NameServerKeys.SCHEMA.resolve(listOf(settings)),
+        InstantSource.system(),
+        this::noteFailure,
+        topic -> topic.startsWith(Names.RETRY_PREFIX));
   }
 
   /** The broker needs the ports beside its own too. Binding is the only sure test of them. */

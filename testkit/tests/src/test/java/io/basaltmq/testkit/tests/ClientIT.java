@@ -30,6 +30,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(EmbeddedBrokerExtension.class)
 class ClientIT {
   private static final String TOPIC = "Orders";
+  private static final String FAILS_ONCE = "fails once";
 
   private final BlockingQueue<String> arrived = new LinkedBlockingQueue<>();
   private final TransactionMQProducer producer = new TransactionMQProducer("shop");
@@ -49,7 +50,11 @@ class ClientIT {
     MessageListenerConcurrently listener =
         (messages, context) -> {
           messages.forEach(message -> arrived.add(new String(message.getBody(), UTF_8)));
-          return ConsumeConcurrentlyStatus.CONSUME_SUCCESS;
+          MessageExt first = messages.get(0);
+          return FAILS_ONCE.equals(new String(first.getBody(), UTF_8))
+                  && first.getReconsumeTimes() == 0
+              ? ConsumeConcurrentlyStatus.RECONSUME_LATER
+              : ConsumeConcurrentlyStatus.CONSUME_SUCCESS;
         };
     consumer.registerMessageListener(listener);
     consumer.start();
@@ -81,6 +86,21 @@ class ClientIT {
 
     broker.advance(Duration.ofMinutes(1));
     await().atMost(Duration.ofSeconds(5)).until(() -> arrived.contains("undecided"));
+  }
+
+  @Test
+  void aFirstRetryComesWithoutTheWait(EmbeddedBroker broker) throws Exception {
+    producer.send(message(FAILS_ONCE));
+    assertThat(arrived.poll(30, SECONDS)).isEqualTo(FAILS_ONCE);
+
+    // More than once, since nothing shows when the client has given the message back.
+    await()
+        .atMost(Duration.ofSeconds(10))
+        .until(
+            () -> {
+              broker.advance(Duration.ofSeconds(10));
+              return arrived.contains(FAILS_ONCE);
+            });
   }
 
   private static Message message(String text) {
