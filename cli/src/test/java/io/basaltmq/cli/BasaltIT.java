@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.basaltmq.cli.Shell.Result;
 import io.basaltmq.harness.ChildProcess;
 import io.basaltmq.harness.Ports;
+import io.basaltmq.harness.Scratch;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -41,6 +43,22 @@ class BasaltIT {
     assertThat(basalt("consume", "Orders").output()).isEqualTo("three\n");
     assertThat(basalt("consume", "Orders").output()).contains("no new message");
     assertThat(basalt("consume", "-g", "other", "Orders").output()).isEqualTo("one\n@two\nthree\n");
+    assertThat(basalt("groups").output()).contains("other").hasLineCount(2);
+  }
+
+  @Test
+  @Tag("slow")
+  void aTopicThatBeginsAnewIsConsumedFromItsStart() throws IOException {
+    standalone();
+    basalt("send", "Orders", "old");
+    assertThat(basalt("consume", "Orders").output()).isEqualTo("old\n");
+    assertThat(shell.run("mqshutdown", "standalone").status()).isZero();
+    Scratch.deleteTree(shell.home().resolve(".basaltmq/store"));
+    standalone();
+
+    basalt("send", "Orders", "new", "newer");
+
+    assertThat(basalt("consume", "Orders").output()).isEqualTo("new\nnewer\n");
   }
 
   @Test
@@ -62,6 +80,7 @@ class BasaltIT {
     assertThat(basalt("demo").output())
         .contains(Ports.address(brokerPort), "All 8 messages went through.")
         .doesNotContain("temporary");
+    assertThat(basalt("groups").output()).doesNotContain("basalt-demo");
   }
 
   @Test

@@ -124,7 +124,7 @@ class PendingCommandsIT {
     assertRefused(basalt("transactions", "commit", "broker-b:x"), "is not a transaction's id");
 
     assertThat(basalt("transactions", "list")).isEqualTo(new Result(0, "No open transactions.\n"));
-    assertThat(basalt("consume", "Payments")).isEqualTo(new Result(0, "x\n"));
+    assertThat(basalt("consume", "-g", "audit", "Payments")).isEqualTo(new Result(0, "x\n"));
   }
 
   private static long open(String topic, String key) throws IOException {

@@ -1,17 +1,21 @@
 package io.basaltmq.cli.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.basaltmq.cli.client.GroupReader.Message;
 import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.TopicReader.Message;
 import io.basaltmq.cli.text.LegalNames;
 import io.basaltmq.cli.text.Terminal;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.route.Permission;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -21,9 +25,13 @@ import picocli.CommandLine.Parameters;
 /** {@code bin/basalt consume}. */
 @Command(
     name = "consume",
-    description = "Prints the bodies of the messages that a group has not read yet, one a line.")
+    description =
+        "Prints the bodies of the messages that you or a group have not read yet, one a line.")
 public final class ConsumeCommand implements Callable<Integer> {
   private static final Duration FOLLOW_PAUSE = Duration.ofMillis(200);
+
+  /** A broker may have offsets under this name, from a release that read as it by default. */
+  private static final String FORMER_GROUP = "basalt-cli";
 
   private final Terminal terminal;
 
@@ -37,8 +45,8 @@ public final class ConsumeCommand implements Callable<Integer> {
       paramLabel = "GROUP",
       description =
           "The consumer group, whose offsets are moved on. A new one starts at the oldest"
-              + " message. Default: ${DEFAULT-VALUE}.")
-  String group = "basalt-cli";
+              + " message. Without one, the brokers keep nothing, and your place is noted in ~/.basaltmq/consumed.")
+  @Nullable String group;
 
   @Option(
       names = {"-f", "--follow"},
@@ -59,20 +67,37 @@ public final class ConsumeCommand implements Callable<Integer> {
     }
     LegalNames.require(group, Names::groupProblem);
     try (Session session = options.connect()) {
-      var reader = new GroupReader(session, topic, group);
-      long count = readAll(session, reader, max);
+      var reader =
+          new TopicReader(session, topic, requireNonNullElse(group, TopicReader.TOOLS_GROUP));
+      Positions positions =
+          group == null ? bookmarks(session, reader) : new GroupOffsets(session, topic, group);
+      long count = readAll(session, reader, positions, max);
       while (follow && count < max) {
         Uninterruptibles.sleepUninterruptibly(FOLLOW_PAUSE);
-        count += readAll(session, reader, max - count);
+        count += readAll(session, reader, positions, max - count);
       }
       if (count == 0) {
-        terminal.err().printf("Group %s has no new message in %s.%n", group, topic);
+        terminal
+            .err()
+            .printf(
+                "%s no new message in %s.%n",
+                group == null ? "There is" : "Group " + group + " has", topic);
       }
     }
     return ExitCode.OK;
   }
 
-  private long readAll(Session session, GroupReader reader, long limit) throws IOException {
+  private Bookmarks bookmarks(Session session, TopicReader reader) {
+    return new Bookmarks(
+        Path.of(System.getProperty("user.home"), ".basaltmq", "consumed"),
+        session.nameServers() + " " + topic,
+        reader,
+        new GroupOffsets(session, topic, FORMER_GROUP),
+        terminal::warn);
+  }
+
+  private long readAll(Session session, TopicReader reader, Positions positions, long limit)
+      throws IOException {
     Optional<List<Queue>> queues = session.queues(topic, Permission.READ);
     if (!follow && queues.isEmpty()) {
       throw new IOException("There is no topic " + topic + ". Sending to it creates it.");
@@ -82,7 +107,7 @@ public final class ConsumeCommand implements Callable<Integer> {
     }
     long count = 0;
     for (Queue queue : queues.orElse(List.of())) {
-      count += reader.drain(queue, limit - count, this::print);
+      count += reader.drain(queue, positions, limit - count, this::print);
     }
     return count;
   }

@@ -11,26 +11,40 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** What {@code basalt demo} does and tells, once it has a broker. */
 final class Demo {
   private static final String TOPIC = "BasaltDemo";
-  private static final String GROUP = "basalt-demo";
   private static final int MESSAGES = 8;
   private static final Duration DELAY = Duration.ofMillis(1500);
   private static final int READ_ROUNDS = 1000;
   private static final Duration READ_PAUSE = Duration.ofMillis(10);
 
+  /** Starts at this run's first message in each queue, and leaves nothing on the broker. */
+  private static final class OwnMessages implements Positions {
+    final Map<Queue, Long> first = new HashMap<>();
+
+    @Override
+    public long startIn(Queue queue) {
+      return first.getOrDefault(queue, 0L);
+    }
+
+    @Override
+    public void moved(Queue queue, List<TopicReader.Message> passed, long next) {}
+  }
+
+  private final OwnMessages own = new OwnMessages();
   private final Sender sender;
-  private final GroupReader reader;
+  private final TopicReader reader;
   private final InstantSource clock;
   private final PrintWriter out;
 
   Demo(Session session, InstantSource clock, PrintWriter out) {
     this.sender = new Sender(session, TOPIC, clock);
-    this.reader = new GroupReader(session, TOPIC, GROUP);
+    this.reader = new TopicReader(session, TOPIC, TopicReader.TOOLS_GROUP);
     this.clock = clock;
     this.out = out;
   }
@@ -48,7 +62,9 @@ final class Demo {
     for (int number = 0; number < MESSAGES; number++) {
       Queue queue = queues.get(number % queues.size());
       String body = "Hello, BasaltMQ #" + (number + 1);
-      show("sent", body, queue + ", offset " + sender.send(queue, body, Map.of()).queueOffset());
+      long offset = sender.send(queue, body, Map.of()).queueOffset();
+      own.first.putIfAbsent(queue, offset);
+      show("sent", body, queue + ", offset " + offset);
       bodies.add(body);
     }
     await(queues, bodies);
@@ -109,6 +125,7 @@ final class Demo {
     List<String> bodies = new ArrayList<>();
     reader.drain(
         queue,
+        own,
         Long.MAX_VALUE,
         message -> {
           bodies.add(message.body());

@@ -10,7 +10,7 @@ export function groupsPage(view) {
     title('Consumer groups', search(view, 'Filter', filters)),
     refreshed(view, async () => {
       const { groups, nextPage, matching } = await get('groups', { contains, system, page });
-      const none = contains || page ? 'No group matches.' : 'There is no group yet. Try: bin/basalt consume Orders';
+      const none = contains || page ? 'No group matches.' : 'There is no group yet. Try: bin/basalt consume -g billing Orders';
       return card(null, table(groups, COLUMNS, none), pager(view, nextPage, `${format.count(matching)} groups`));
     }),
   ];

@@ -12,27 +12,25 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** Reads a topic's queues from where a consumer group left off, and moves the group along. */
-final class GroupReader {
+/** Pulls a topic's queues in a group's name. What it is told to keep is up to its positions. */
+final class TopicReader {
+  /** Every broker has it for tools that only look, so pulling as it creates nothing. */
+  static final String TOOLS_GROUP = "TOOLS_CONSUMER";
+
   private static final int BATCH_MAX = 32;
 
   /** The bit of a pull's {@code sysFlag} that spares it a heartbeat. */
   private static final int CARRIES_SUBSCRIPTION = 4;
 
   /** A message, with its body made {@link Printable}. */
-  record Message(Queue queue, long offset, String body) {}
+  record Message(Queue queue, long offset, long storedAtMillis, String body) {}
 
   @FunctionalInterface
   interface Sink {
     void accept(Message message) throws IOException;
   }
-
-  private record Position(String consumerGroup, String topic, int queueId) {}
-
-  private record Commit(String consumerGroup, String topic, int queueId, long commitOffset) {}
-
-  private record Offset(long offset) {}
 
   private record Pulled(long nextBeginOffset) {}
 
@@ -41,7 +39,7 @@ final class GroupReader {
   private final String group;
   private final Map<Queue, Long> offsets = new HashMap<>();
 
-  GroupReader(Session session, String topic, String group) {
+  TopicReader(Session session, String topic, String group) {
     this.session = session;
     this.topic = topic;
     this.group = group;
@@ -49,13 +47,14 @@ final class GroupReader {
 
   /** Reads to the queue's end, or up to the limit, and returns how many messages that was. */
   @CanIgnoreReturnValue
-  long drain(Queue queue, long limit, Sink sink) throws IOException {
+  long drain(Queue queue, Positions positions, long limit, Sink sink) throws IOException {
     Long known = offsets.get(queue);
-    long offset = known == null ? committed(queue) : known;
+    long offset = known == null ? positions.startIn(queue) : known;
     long count = 0;
     while (count < limit) {
       Command reply = pull(queue, offset, (int) Math.min(BATCH_MAX, limit - count));
-      for (Message message : messages(queue, reply.body())) {
+      List<Message> messages = messages(queue, reply.body());
+      for (Message message : messages) {
         sink.accept(message);
         count++;
       }
@@ -64,23 +63,16 @@ final class GroupReader {
         break;
       }
       // Only now: a message that was not handed on is read again.
-      session.call(
-          queue,
-          Command.of(RequestCode.UPDATE_CONSUMER_OFFSET)
-              .withHeader(new Commit(group, topic, queue.id(), next)));
+      positions.moved(queue, messages, next);
       offset = next;
     }
     offsets.put(queue, offset);
     return count;
   }
 
-  /** A new group asks for offset 0, and is moved to the oldest message by the first pull. */
-  private long committed(Queue queue) throws IOException {
-    Command request =
-        Command.of(RequestCode.QUERY_CONSUMER_OFFSET)
-            .withHeader(new Position(group, topic, queue.id()));
-    Command reply = session.call(queue, request, ResponseCode.QUERY_NOT_FOUND);
-    return reply.code() == ResponseCode.SUCCESS ? reply.header(Offset.class).offset() : 0;
+  /** Empty if the queue does not hold that offset. */
+  Optional<Message> at(Queue queue, long offset) throws IOException {
+    return messages(queue, pull(queue, offset, 1).body()).stream().findFirst();
   }
 
   private Command pull(Queue queue, long offset, int count) throws IOException {
@@ -118,7 +110,9 @@ final class GroupReader {
     List<Message> messages = new ArrayList<>();
     for (int at = 0; at < records.length; ) {
       MessageRecord record = Records.at(records, at, queue.brokerName());
-      messages.add(new Message(queue, record.queueOffset(), Records.printableBody(record)));
+      messages.add(
+          new Message(
+              queue, record.queueOffset(), record.storedAtMillis(), Records.printableBody(record)));
       at += record.size();
     }
     return messages;
