@@ -7,12 +7,9 @@ import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.remoting.protocol.Command;
-import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.transport.Caller;
-import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.log.CommitLog;
 import io.basaltmq.store.file.lookup.OffsetLookup;
@@ -64,7 +61,9 @@ public final class OffsetRequests {
     routes.on(RequestCode.MAX_OFFSET, (request, peer) -> ofQueue(request, LiveQueue::maxOffset));
     routes.on(
         RequestCode.QUERY_CONSUMER_OFFSET, (request, peer) -> query(request.header(Query.class)));
-    routes.inPlace(connection -> this::commit, RequestCode.UPDATE_CONSUMER_OFFSET);
+    routes.on(
+        RequestCode.UPDATE_CONSUMER_OFFSET,
+        (request, peer) -> commit(request.header(Commit.class)));
     routes.onBlocking(
         RequestCode.OFFSET_BY_TIME, disk, (request, peer) -> byTime(request.header(ByTime.class)));
     routes.onBlocking(
@@ -100,23 +99,40 @@ public final class OffsetRequests {
   }
 
   private Command query(Query header) {
-    Optional<LiveQueue> queue = find(header.topic, header.queueId);
+    checkQueueId(header.queueId);
+    Topics.checkIsLegal(header.topic);
     Topic topic = sources.topics().find(header.topic);
-    Progress progress = topic == null ? null : sources.offsets().find(topic, header.consumerGroup);
+    OptionalLong start = topic == null ? OptionalLong.empty() : startOf(topic, header);
+    return offset(
+        start.orElseThrow(
+            () ->
+                new Refusal(
+                    ResponseCode.QUERY_NOT_FOUND,
+                    "group %s has no offset in queue %d of %s",
+                    header.consumerGroup,
+                    header.queueId,
+                    header.topic)));
+  }
+
+  /**
+   * Empty leaves the choice to the client, which then asks for the queue's end and skips whatever
+   * has arrived in between. So it gets that choice only where there are old messages to skip.
+   */
+  private OptionalLong startOf(Topic topic, Query header) {
+    Progress progress = sources.offsets().find(topic, header.consumerGroup);
     OptionalLong committed =
         progress == null ? OptionalLong.empty() : progress.committed(header.queueId);
-    if (committed.isPresent()) {
-      return offset(committed.getAsLong());
+    if (committed.isPresent()
+        || !requireNonNullElse(header.setZeroIfNotFound, true)
+        || header.queueId >= topic.queueCount()) {
+      return committed;
     }
-    if (requireNonNullElse(header.setZeroIfNotFound, true) && queue.filter(isYoung).isPresent()) {
-      return offset(0);
-    }
-    throw new Refusal(
-        ResponseCode.QUERY_NOT_FOUND,
-        "group %s has no offset in queue %d of %s",
-        header.consumerGroup,
-        header.queueId,
-        header.topic);
+    LiveQueue queue = topic.queue(header.queueId);
+    // Emptiness first: a message that arrives after that test makes the queue a young one.
+    boolean hasOldMessages = queue.minOffset() < queue.maxOffset() && !isYoung.test(queue);
+    return hasOldMessages && !topic.isForRetries()
+        ? OptionalLong.empty()
+        : OptionalLong.of(queue.minOffset());
   }
 
   /**
@@ -132,29 +148,29 @@ public final class OffsetRequests {
     };
   }
 
-  private void commit(Frame frame, Connection connection) {
-    Commit header = frame.toCommand().header(Commit.class);
+  private Command commit(Commit header) {
     Topic topic = sources.topics().require(header.topic);
     int queueId = topic.queue(header.queueId).id();
-    if (sources.groups().find(header.consumerGroup) == null) {
-      connection.retryAfter(sources.creation().group(header.consumerGroup));
-      return;
-    }
+    sources.groups().require(header.consumerGroup);
     sources.offsets().of(topic, header.consumerGroup).commit(queueId, header.commitOffset);
-    connection.reply(Caller.of(frame), Command.success());
+    return Command.success();
   }
 
   /** Empty for a queue that has never been used, which clients take as one that begins at 0. */
   private Optional<LiveQueue> find(String topicName, int queueId) {
-    if (queueId < 0) {
-      throw Refusal.invalid("queueId %d is negative", queueId);
-    }
+    checkQueueId(queueId);
     Topic topic = sources.topics().find(topicName);
     if (topic == null) {
       Topics.checkIsLegal(topicName);
       return Optional.empty();
     }
     return Optional.ofNullable(topic.queues().find(queueId));
+  }
+
+  private static void checkQueueId(int queueId) {
+    if (queueId < 0) {
+      throw Refusal.invalid("queueId %d is negative", queueId);
+    }
   }
 
   private static Command offset(long offset) {

@@ -100,8 +100,10 @@ public final class PullHandler implements FrameHandler {
             ? 0
             : settings.holdMillis().applyAsLong(request.longValue(HOLD_MILLIS));
     pull.progress().notePuller(pull.queue().id(), connection.peer());
-    if ((flags & COMMITS) != 0) {
-      pull.progress().commit(pull.queue().id(), request.longValue(COMMIT_OFFSET));
+    // A client that knows no offset sends -1, and needs the pull's reply to learn one.
+    long consumed = (flags & COMMITS) == 0 ? -1 : request.longValue(COMMIT_OFFSET);
+    if (consumed >= 0) {
+      pull.progress().commit(pull.queue().id(), consumed);
     }
     CompletableFuture<?> inMemory = sources.readAhead.prepare(pull.readFrom(pull.offset()));
     if (inMemory != null) {
@@ -128,8 +130,8 @@ public final class PullHandler implements FrameHandler {
     }
     long offset = request.longValue(QUEUE_OFFSET);
     int countMax = request.intValue(COUNT_MAX);
-    if (offset < 0 || countMax < 1) {
-      throw Refusal.invalid("cannot pull %d messages from offset %d", countMax, offset);
+    if (countMax < 1) {
+      throw Refusal.invalid("cannot pull %d messages", countMax);
     }
     int bytesMax = Math.min(request.intOr(BYTES_MAX, Integer.MAX_VALUE), REPLY_BYTES_MAX);
     return new Pull(

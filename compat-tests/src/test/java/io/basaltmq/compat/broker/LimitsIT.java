@@ -93,9 +93,9 @@ class LimitsIT {
     Configs configs = Configs.ofBroker(broker.wire());
     MessageQueue first = broker.createQueue();
     MessageQueue second = broker.createQueue();
-    broker.call(Requests.commit("one", first, 0)).ok();
+    broker.commit("one", first, 0);
 
-    assertThat(broker.call(Requests.commit("two", first, 0)).remark())
+    assertThat(broker.call(Requests.pull(first, 0).with("consumerGroup", "two")).remark())
         .isEqualTo("no room for the group two: the limit is 3 groups (basaltMaxGroups)");
     assertThat(broker.call(Requests.commit("one", second, 0)).remark())
         .contains("basaltMaxConsumerOffsets");

@@ -9,7 +9,6 @@ import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Hurried;
 import io.basaltmq.compat.support.Messages;
 import io.basaltmq.compat.support.OursOnly;
-import io.basaltmq.compat.support.Requests;
 import io.basaltmq.compat.support.Rig;
 import io.basaltmq.compat.support.Specs;
 import io.basaltmq.compat.support.Timers;
@@ -56,7 +55,7 @@ class EngineChoiceIT {
       broker.sendAll(plain, more);
       sent.addAll(more);
       List<Long> places = logOffsets(broker.read(plain));
-      broker.call(Requests.commit("readers", plain, sent.size() - 7)).ok();
+      broker.commit("readers", plain, sent.size() - 7);
       long dueAt = System.currentTimeMillis() + 1_500;
       broker.call(Timers.set(timed, engine, Timers.DELIVER_MS, dueAt)).ok();
       timers.add(engine);

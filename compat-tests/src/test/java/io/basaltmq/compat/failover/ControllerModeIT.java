@@ -46,7 +46,7 @@ class ControllerModeIT {
     old.send(popped, "in flight");
     var popper = new Popper(old, popped.getTopic());
     assertThat(popper.pop(Popper.LONG_MILLIS)).hasSize(1);
-    old.call(Requests.commit("readers", popped, 1)).ok();
+    old.commit("readers", popped, 1);
     BrokerApi next = rig.broker(set.replicas(first).get(0));
     eventually(() -> assertThat(next.committed("readers", popped)).hasValue(1));
     Half half = Half.send(old, "producers", queue, "committed");

@@ -55,7 +55,7 @@ class PairIT {
     Path first = pair.master().storeDirectory().resolve("commitlog/" + "0".repeat(20));
     assertThat(first.toFile().setLastModified(1)).isTrue();
     eventually(() -> assertThat(first).doesNotExist());
-    master.call(Requests.commit("old", busy, 20)).ok();
+    master.commit("old", busy, 20);
 
     pair.slave().start();
 
@@ -125,7 +125,7 @@ class PairIT {
     BrokerApi slave = rig.broker(pair.slave());
     MessageQueue queue = master.createQueue();
     master.sendAll(queue, numbered("m", 5));
-    master.call(Requests.commit("readers", queue, 2)).ok();
+    master.commit("readers", queue, 2);
     eventually(() -> assertThat(slave.committed("readers", queue)).hasValue(2));
     slave.call(Requests.pull(queue, 0)).expect(ResponseCode.SYSTEM_BUSY);
     long dueAt = System.currentTimeMillis() + 2000;

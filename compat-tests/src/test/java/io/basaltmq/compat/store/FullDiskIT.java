@@ -76,7 +76,7 @@ class FullDiskIT {
     start(Map.of("flushDiskType", flush, "cleanResourceInterval", 3_600_000));
     MessageQueue timed = broker.createQueue();
     Half open = Half.send(broker, "producers", timed, "committed");
-    broker.call(Requests.commit("readers", queue, 0)).ok();
+    broker.commit("readers", queue, 0);
     broker.call(Requests.pull(queue, 0));
     // Most of the filling comes first, so that a busy machine ends it before the timers are due.
     for (int filled = mebibytes; filled <= VOLUME_MIB * 3 / 4; filled += mebibytes) {
@@ -128,7 +128,7 @@ class FullDiskIT {
     for (int i = 0; i < 60; i++) {
       assertThat(trySend()).isNull();
     }
-    broker.call(Requests.commit("readers", queue, 1)).ok();
+    broker.commit("readers", queue, 1);
     volume.useUpInodes();
     // A round of retention flushes the indexes.
     broker.call(Request.of(RequestCode.DELETE_EXPIRED_COMMITLOG)).ok();
@@ -159,8 +159,8 @@ class FullDiskIT {
     for (int i = 0; i < 3_000; i++) {
       assertThat(trySend()).isNull();
     }
-    broker.call(Requests.commit("behind", queue, 7)).ok();
-    broker.call(Requests.commit("ahead", queue, acknowledged.size())).ok();
+    broker.commit("behind", queue, 7);
+    broker.commit("ahead", queue, acknowledged.size());
     eventually(
         () ->
             assertThat(Files.size(volume.store().resolve("basalt-reserve")))
@@ -192,7 +192,7 @@ class FullDiskIT {
     MessageQueue unwatched = broker.createQueue();
     broker.send(unwatched, "read by nobody");
     broker.call(Requests.pull(queue, 0).with("consumerGroup", "slow"));
-    broker.call(Requests.commit("slow", queue, 0)).ok();
+    broker.commit("slow", queue, 0);
     for (int i = 0; i < 2_500; i++) {
       assertThat(trySend()).isNull();
     }
@@ -215,7 +215,7 @@ class FullDiskIT {
     assertThat(broker.minOffset(queue)).isZero();
 
     broker.call(Requests.pull(unwatched, 0).with("consumerGroup", "late"));
-    broker.call(Requests.commit("late", unwatched, 1)).ok();
+    broker.commit("late", unwatched, 1);
     eventually(RECOVERY, () -> assertThat(trySend()).isNull());
     assertThat(broker.minOffset(queue)).isPositive();
     assertThat(ServerLogs.ofBroker(server)).doesNotContain("had not consumed");
@@ -231,7 +231,7 @@ class FullDiskIT {
 
     for (int round = 0; round < 3; round++) {
       volume.fill(Long.MAX_VALUE);
-      broker.call(Requests.commit("readers", queue, round)).ok();
+      broker.commit("readers", queue, round);
       if (round == 0) {
         server.kill();
       } else {

@@ -40,7 +40,7 @@ class RepairIT {
     long timerAt =
         broker.call(Timers.set(queue, "timer", Timers.DELAY_SEC, 3_600)).ok().logOffset();
     broker.sendAll(queue, numbered("m", 70, 50_000));
-    broker.call(Requests.commit("readers", queue, 3)).ok();
+    broker.commit("readers", queue, 3);
     List<MessageExt> stored = broker.read(queue);
     assertThat(
             Basalt.run(server, Map.of(), "store", "repair", server.storeDirectory().toString())

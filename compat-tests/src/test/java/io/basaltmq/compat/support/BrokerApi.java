@@ -86,6 +86,12 @@ public record BrokerApi(Wire wire) {
     return call(Request.of(RequestCode.GET_MAX_OFFSET).on(queue)).ok().number("offset");
   }
 
+  /** Commits, and first creates the group if it is new, as a heartbeat or a pull would. */
+  public void commit(String group, MessageQueue queue, long offset) {
+    call(Request.of(RequestCode.GET_SUBSCRIPTIONGROUP_CONFIG).with("group", group)).ok();
+    call(Requests.commit(group, queue, offset)).ok();
+  }
+
   /** The offset that the group has committed, if any. */
   public OptionalLong committed(String group, MessageQueue queue) {
     Frame reply = call(Requests.committed(group, queue).with("setZeroIfNotFound", false));

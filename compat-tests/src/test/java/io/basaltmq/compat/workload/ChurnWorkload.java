@@ -165,7 +165,7 @@ public final class ChurnWorkload implements Workload {
       latestLogOffset = reply.logOffset();
       end = reply.number("queueOffset") + 1;
     }
-    broker.call(Requests.commit(topic.pullers(), topic.queue, end)).ok();
+    broker.commit(topic.pullers(), topic.queue, end);
     topic.committed = end;
     var popper = new Popper(broker, topic.poppers(), topic.name());
     List<Popped> popped = popper.pop(INVISIBLE_MILLIS);
