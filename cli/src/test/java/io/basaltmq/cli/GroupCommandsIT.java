@@ -105,6 +105,9 @@ class GroupCommandsIT {
                 .at("/brokers/0/redriven")
                 .asLong())
         .isEqualTo(290);
+    assertThat(
+            BROKERS.json("groups", "--contains", "billing").at("/0/entries/0/deadLetters").asLong())
+        .isEqualTo(10);
     BROKERS.a.kill();
     BROKERS.a.start();
     assertThat(BROKERS.basalt("dlq", "redrive", "billing"))

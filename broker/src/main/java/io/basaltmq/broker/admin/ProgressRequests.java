@@ -13,6 +13,7 @@ import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.broker.report.Reports;
 import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.common.config.ValueType;
+import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.MessageQueue;
 import io.basaltmq.remoting.protocol.RequestCode;
@@ -156,22 +157,38 @@ public final class ProgressRequests {
   private List<Topic> topicsAskedFor(OfGroup header) {
     String names = Strings.isNullOrEmpty(header.topicList) ? header.topic : header.topicList;
     return names == null || names.isBlank()
-        ? offsets
-            .topicsOf(header.consumerGroup)
-            .filter(topic -> !consumers.hasLeft(header.consumerGroup, topic.name()))
-            .toList()
+        ? topicsOf(header.consumerGroup)
         : ValueType.items(names)
             .distinct()
             .flatMap(name -> Stream.ofNullable(topics.find(name)))
             .toList();
   }
 
+  /**
+   * Admin tools fail on an empty table if the group is offline, so it then shows its retry topic.
+   */
+  private List<Topic> topicsOf(String group) {
+    List<Topic> consumed =
+        offsets.topicsOf(group).filter(topic -> !consumers.hasLeft(group, topic.name())).toList();
+    return consumed.isEmpty() && groups.find(group) != null && !consumers.groups().contains(group)
+        ? Stream.ofNullable(topics.find(Names.RETRY_PREFIX + group)).toList()
+        : consumed;
+  }
+
   private QueueLag lag(LiveQueue queue, Optional<Progress> progress) {
     long committed = progress.map(known -> known.committed(queue.id()).orElse(0)).orElse(0L);
     long pulled = progress.map(known -> known.pulled(queue.id()).orElse(0)).orElse(0L);
+    // Tools take the lag from this offset, so it moves on by the pops that are acknowledged past
+    // it.
+    long consumed =
+        Math.max(
+            committed,
+            Math.min(
+                pulled,
+                committed + progress.map(known -> known.acknowledgedAhead(queue.id())).orElse(0L)));
     return new QueueLag(
         queue.maxOffset(),
-        committed,
+        consumed,
         Math.max(committed, pulled),
         lookup.storedAt(queue, committed - 1).orElse(0));
   }

@@ -110,7 +110,6 @@ public final class SlaveRequests {
     long halves = store.queues().of(Transactions.HALF_TOPIC).queue(0).maxOffset();
     return store
         .catchUpViews()
-        .copy()
         .orTimeout(1, TimeUnit.SECONDS)
         .thenRunAsync(() -> noteSettledAmong(halves), disk)
         .handleAsync((noted, failure) -> failure == null, AFTER_A_MOMENT);

@@ -12,6 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How far one group has come in one incarnation of a topic. For any thread. */
@@ -25,6 +26,8 @@ public final class Progress {
 
     /** How many of the messages from {@link #committed} on have been popped and acknowledged. */
     volatile long acknowledged;
+
+    volatile boolean popped;
 
     volatile @Nullable InetSocketAddress puller;
 
@@ -64,6 +67,11 @@ public final class Progress {
     }
   }
 
+  /** Commits the offset, unless the group has one in this queue. */
+  void begin(int queueId, long offset) {
+    advance(queueId, NONE, offset);
+  }
+
   /** Commits the offset, unless someone else has moved the group from where it was. */
   public void advance(int queueId, long from, long to) {
     Cursor cursor = cursor(queueId);
@@ -79,6 +87,14 @@ public final class Progress {
     Cursor cursor = cursor(queueId);
     cursor.pulled = Math.max(NONE, next);
     cursor.acknowledged = acknowledged;
+    cursor.popped = next >= 0;
+  }
+
+  /** The queues that the group pops, and does not pull. */
+  public IntStream poppedQueues() {
+    return cursors.entrySet().stream()
+        .filter(each -> each.getValue().popped)
+        .mapToInt(Map.Entry::getKey);
   }
 
   /**
@@ -95,6 +111,7 @@ public final class Progress {
     synchronized (cursor) {
       cursor.committed = offset;
       cursor.pulled = NONE;
+      cursor.acknowledged = 0;
       cursor.resetUntold = true;
     }
     markUnsaved();
@@ -130,7 +147,7 @@ public final class Progress {
   public void notePull(int queueId, long offset, long nextOffset) {
     Cursor cursor = cursor(queueId);
     if (cursor.firstPulled == NONE) {
-      cursor.firstPulled = offset;
+      cursor.firstPulled = Math.max(0, offset);
     }
     cursor.pulled = nextOffset;
   }

@@ -88,7 +88,10 @@ public final class LagMetrics {
         instruments.gauge(
             "basalt_group_retries", "", "Retries that wait for their time or for a consumer.");
     var deadLetters =
-        instruments.gauge("basalt_group_dead_letters", "", "Dead letters that have not expired.");
+        instruments.gauge(
+            "basalt_group_dead_letters",
+            "",
+            "Dead letters that have neither expired nor been redriven.");
     instruments.read(
         () -> {
           List<Overview.GroupEntry> groups =

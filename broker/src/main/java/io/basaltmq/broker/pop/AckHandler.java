@@ -1,5 +1,7 @@
 package io.basaltmq.broker.pop;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonAlias;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.common.message.Names;
@@ -33,6 +35,7 @@ public final class AckHandler {
       @JsonAlias("r") String retry,
       @JsonAlias("so") long startOffset,
       @JsonAlias("q") int queueId,
+      @JsonAlias("rq") @Nullable Integer reviveQueueId,
       @JsonAlias("pt") long popTime,
       @JsonAlias("b") byte[] bitSet) {}
 
@@ -78,7 +81,7 @@ public final class AckHandler {
     boolean counted =
         share != null
             && share.acknowledge(
-                request.intValue(PopHandler.QUEUE_ID), request.longValue(OFFSET), handle.popTime());
+                request.intValue(PopHandler.QUEUE_ID), request.longValue(OFFSET), handle);
     connection.reply(
         Caller.of(request), counted ? Command.success() : Command.of(ResponseCode.SUCCESS, STALE));
   }
@@ -101,10 +104,10 @@ public final class AckHandler {
           };
       Share share =
           sources.pops().find(sources.shared().topics().require(topic), batch.consumerGroup);
+      var handle = new Handle(batch.popTime, requireNonNullElse(batch.reviveQueueId, 0));
       for (int bit : BitSet.valueOf(batch.bitSet).stream().toArray()) {
         stale +=
-            share != null
-                    && share.acknowledge(batch.queueId, batch.startOffset + bit, batch.popTime)
+            share != null && share.acknowledge(batch.queueId, batch.startOffset + bit, handle)
                 ? 0
                 : 1;
       }

@@ -30,8 +30,10 @@ public final class PeekRequests {
 
   public void addTo(Routes routes, Executor disk) {
     routes.onBlocking(RequestCode.PEEK, disk, (request, peer) -> peek(request.header(Peek.class)));
-    routes.on(
+    // Off the event loop too, since it waits for the share's lock and counts all of its polls.
+    routes.onBlocking(
         RequestCode.POLLING_INFO,
+        disk,
         (request, peer) -> {
           OfQueue header = request.header(OfQueue.class);
           Share share =
@@ -51,8 +53,9 @@ public final class PeekRequests {
     if (header.maxMsgNums < 1) {
       throw Refusal.invalid("cannot peek at %d messages", header.maxMsgNums);
     }
-    Share share = sources.pops().of(topic, header.consumerGroup);
+
     int room = Math.min(header.maxMsgNums, PopQueue.BATCH_MAX);
+    int bytesMax = sources.settings().bytesMax().get();
     long rest = 0;
     var body = new ByteSink(1024);
     var entries = new QueueEntries(room);
@@ -61,15 +64,21 @@ public final class PeekRequests {
           header.queueId < 0
               ? topic.usedReadQueues().toList()
               : List.of(topic.queue(header.queueId))) {
-        long from = share.position(queue);
+        long from = sources.pops().position(topic, header.consumerGroup, queue);
         rest += Math.max(0, queue.maxOffset() - from);
-        queue.read(from, Math.max(1, room), entries);
-        for (int i = 0;
-            i < entries.count() && room > 0 && body.size() < sources.settings().bytesMax().get();
-            i++, room--, rest--) {
-          MessageRecord record = log.read(entries.logOffset(i));
-          if (record != null) {
-            body.put(record.toBytes());
+        // One read ends where the index does, and the queue goes on in memory.
+        while (room > 0 && body.size() < bytesMax) {
+          queue.read(from, room, entries);
+          if (entries.count() == 0) {
+            break;
+          }
+          for (int i = 0;
+              i < entries.count() && body.size() < bytesMax;
+              i++, from++, room--, rest--) {
+            MessageRecord record = log.read(entries.logOffset(i));
+            if (record != null) {
+              body.put(record.toBytes());
+            }
           }
         }
       }
@@ -79,7 +88,7 @@ public final class PeekRequests {
             ? Command.of(ResponseCode.PULL_NOT_FOUND, "NO_MESSAGE_IN_QUEUE")
             : Command.success().withBody(body.toArray());
     return reply.withHeader(
-        Map.of("popTime", 0, "invisibleTime", 0, "reviveQid", 0, "restNum", rest));
+        Map.of("popTime", 0, "invisibleTime", 0, "reviveQid", 0, "restNum", Math.max(0, rest)));
   }
 
   private Topic readable(String name, String group) {

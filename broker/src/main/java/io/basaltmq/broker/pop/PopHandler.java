@@ -85,12 +85,35 @@ public final class PopHandler implements FrameHandler {
     }
     Topic topic = sources.shared().topics().require(request.string(TOPIC));
     PullHandler.checkPermission(sources.shared(), sources.settings(), topic, group);
+    Share share = sources.pops().of(topic, groupName);
+    if (share.noteUse()) {
+      createRetryTopic(group);
+    }
     new Poll(
             Caller.of(request),
-            sources.pops().of(topic, groupName),
+            share,
             read(request, topic, group),
             Math.max(0, request.longValue(POLL_MILLIS) - POLL_MARGIN_MILLIS))
         .look();
+  }
+
+  /** Admin tools find a group's brokers by that topic's route. The pop itself does not need it. */
+  private void createRetryTopic(GroupConfig group) {
+    if (sources.shared().topics().find(group.retryTopic()) == null) {
+      var unused =
+          CompletableFuture.completedFuture(group)
+              .thenCompose(
+                  known ->
+                      sources.shared().creation().retryTopic(known, false).thenApply(done -> true))
+              .exceptionally(
+                  failure -> {
+                    logger.warn(
+                        "The group {} gets no retry topic, so mqadmin cannot find it: {}",
+                        group.groupName(),
+                        Throwables.getRootCause(failure).getMessage());
+                    return false;
+                  });
+    }
   }
 
   private Pop read(Frame request, Topic topic, GroupConfig group) {

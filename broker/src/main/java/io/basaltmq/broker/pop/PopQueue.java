@@ -1,5 +1,6 @@
 package io.basaltmq.broker.pop;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.broker.filter.MessageFilter;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.index.QueueEngine;
@@ -36,6 +37,12 @@ final class PopQueue {
 
   /** Bounds one write to RocksDB, which an event loop may have to make. */
   private static final int YOUNG_MAX = 4096;
+
+  /**
+   * The {@code visibleAt} of an ordered message that is acknowledged while an earlier one is not.
+   * It stays in flight, to follow that one if it returns.
+   */
+  private static final long ACKNOWLEDGED_EARLY = 0;
 
   private final long id;
   final LiveQueue queue;
@@ -89,13 +96,16 @@ final class PopQueue {
    * be too early.
    */
   long readyAt(boolean ordered) {
+    boolean blocked = ordered && inFlight.count() > 0;
+    return !blocked && next < queue.maxOffset() ? 0 : returnAt(ordered);
+  }
+
+  /** The same, for the messages in flight alone. */
+  long returnAt(boolean ordered) {
     if (ordered && inFlight.count() > 0) {
       return !givingUp.isEmpty()
           ? Long.MAX_VALUE
           : inFlight.first(BATCH_MAX).stream().mapToLong(Delivery::visibleAt).max().orElseThrow();
-    }
-    if (next < queue.maxOffset()) {
-      return 0;
     }
     return mayGiveUpMore() ? inFlight.visibleFrom() : Long.MAX_VALUE;
   }
@@ -105,28 +115,57 @@ final class PopQueue {
   }
 
   void take(Pop pop, Picks picks) {
-    int before = picks.picks.size();
-    if (pop.ordered() && inFlight.count() > 0) {
-      boolean repeated =
-          givingUp.isEmpty() && !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
-      if (repeated || readyAt(true) <= picks.popTime) {
-        deliverAgain(inFlight.first(picks.room(pop)), !repeated, pop, picks);
-      }
-    } else {
-      List<Delivery> visible =
-          mayGiveUpMore() ? inFlight.visible(picks.popTime, picks.room(pop)) : List.of();
-      if (visible.isEmpty()) {
-        deliverNew(pop, picks);
-      } else {
-        deliverAgain(
-            visible.stream().sorted(Comparator.comparingLong(Delivery::offset)).toList(),
-            true,
-            pop,
-            picks);
-      }
-      picks.rest += pop.ordered() ? 0 : backlog();
+    if (!takeReturns(pop, picks)) {
+      int before = picks.picks.size();
+      deliverNew(pop, picks);
+      noteAttempt(pop, picks, before);
     }
-    if (picks.picks.size() > before) {
+    picks.rest += pop.ordered() ? 0 : backlog();
+  }
+
+  /** Takes only of the messages in flight, and says whether new ones must wait for those. */
+  @CanIgnoreReturnValue
+  boolean takeReturns(Pop pop, Picks picks) {
+    if (pop.ordered() && inFlight.count() > 0) {
+      deliverAgainInOrder(pop, picks);
+      return true;
+    }
+    int before = picks.picks.size();
+    List<Delivery> visible =
+        mayGiveUpMore() ? inFlight.visible(picks.popTime, picks.room(pop)) : List.of();
+    if (visible.isEmpty()) {
+      return false;
+    }
+    deliverAgain(
+        visible.stream().sorted(Comparator.comparingLong(Delivery::offset)).toList(),
+        true,
+        pop,
+        picks);
+    noteAttempt(pop, picks, before);
+    return true;
+  }
+
+  private void deliverAgainInOrder(Pop pop, Picks picks) {
+    long now = picks.popTime;
+    boolean repeated =
+        givingUp.isEmpty() && !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
+    if (!repeated && returnAt(true) > now) {
+      return;
+    }
+    int before = picks.picks.size();
+    deliverAgain(inFlight.first(picks.room(pop)), !repeated, pop, picks);
+    noteAttempt(pop, picks, before);
+    // What the reply had no room for must follow it, whatever has been done with its old handle.
+    int delivered = picks.picks.size() - before;
+    for (Delivery left : inFlight.first(BATCH_MAX).stream().skip(delivered).toList()) {
+      if (delivered > 0 && !givingUp.contains(left.offset())) {
+        inFlight.replace(left, new Delivery(left.offset(), now, now, left.attempts()));
+      }
+    }
+  }
+
+  private void noteAttempt(Pop pop, Picks picks, int picksBefore) {
+    if (picks.picks.size() > picksBefore) {
       attemptId = pop.attemptId();
     }
   }
@@ -182,6 +221,7 @@ final class PopQueue {
             owner.group());
         inFlight.remove(before);
       } else if (counts
+          && !isAcknowledged(before)
           && (long) record.reconsumeTimes() + before.attempts() > pop.group().retryMaxTimes()) {
         var spent =
             new Delivery(
@@ -220,16 +260,38 @@ final class PopQueue {
     Delivery delivery = isDeadLetter ? inFlight.find(offset) : null;
     if (delivery != null) {
       inFlight.remove(delivery);
+      removeAcknowledged();
     }
   }
 
   /** False if the handle is not that of the message's latest delivery. */
-  boolean acknowledge(long offset, long popTime) {
-    Delivery delivery = held(offset, popTime);
-    if (delivery != null) {
-      inFlight.remove(delivery);
+  boolean acknowledge(long offset, Handle handle) {
+    Delivery delivery = held(offset, handle.popTime());
+    if (delivery == null) {
+      return false;
     }
-    return delivery != null;
+    if (!handle.ordered()) {
+      inFlight.remove(delivery);
+    } else if (inFlight.first(1).get(0).offset() == offset) {
+      inFlight.remove(delivery);
+      removeAcknowledged();
+    } else {
+      inFlight.replace(
+          delivery,
+          new Delivery(offset, delivery.popTime(), ACKNOWLEDGED_EARLY, delivery.attempts()));
+    }
+    return true;
+  }
+
+  /** Those that were acknowledged early, and no longer have an earlier message to wait for. */
+  private void removeAcknowledged() {
+    inFlight.first(BATCH_MAX).stream()
+        .takeWhile(PopQueue::isAcknowledged)
+        .forEach(inFlight::remove);
+  }
+
+  private static boolean isAcknowledged(Delivery delivery) {
+    return delivery.visibleAt() == ACKNOWLEDGED_EARLY;
   }
 
   /**
@@ -255,7 +317,9 @@ final class PopQueue {
 
   private @Nullable Delivery held(long offset, long popTime) {
     Delivery delivery = offset < committed || offset >= next ? null : inFlight.find(offset);
-    return delivery != null && delivery.popTime() == popTime ? delivery : null;
+    return delivery != null && delivery.popTime() == popTime && !isAcknowledged(delivery)
+        ? delivery
+        : null;
   }
 
   /**

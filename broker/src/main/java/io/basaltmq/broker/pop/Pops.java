@@ -90,6 +90,13 @@ public final class Pops implements Worker {
     return progress == null ? null : shares.get(progress);
   }
 
+  /** Where the group would go on in this queue. Asking does not make it a reader of the topic. */
+  long position(Topic topic, String group, LiveQueue queue) {
+    return around.offsets.find(topic, group) == null
+        ? queue.minOffset()
+        : of(topic, group).position(queue);
+  }
+
   @Override
   public long runOnce() throws IOException {
     save(false);
@@ -137,9 +144,11 @@ public final class Pops implements Worker {
 
   /** As in RocketMQ, one that begins at the end gets the last message. */
   long startOf(Topic topic, LiveQueue queue, Pop pop) {
+    // First, or it would skip what arrives in a queue that was just found empty, and so not young.
+    long last = queue.maxOffset() - 1;
     return pop.fromFirst() || topic.isForRetries() || around.isYoung.test(queue)
         ? queue.minOffset()
-        : Math.max(queue.minOffset(), queue.maxOffset() - 1);
+        : Math.max(queue.minOffset(), last);
   }
 
   boolean isMemoryFull() {

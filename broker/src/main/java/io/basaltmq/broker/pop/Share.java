@@ -13,15 +13,16 @@ import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.rocksdb.metadata.Delivery;
 import io.basaltmq.store.rocksdb.metadata.PopCursor;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,10 +44,11 @@ final class Share {
   final Progress progress;
   final String group;
   private final Pops pops;
-  private final Map<Integer, PopQueue> queues = new HashMap<>();
+  private final NavigableMap<Integer, PopQueue> queues = new TreeMap<>();
   private final Set<Waiter> waiters = new LinkedHashSet<>();
   private final Runnable onArrival = this::stirSoon;
   private final AtomicBoolean stirring = new AtomicBoolean();
+  private final AtomicBoolean used = new AtomicBoolean();
   private long alarmAt = NEVER;
   private int turn;
   private boolean closed;
@@ -85,7 +87,17 @@ final class Share {
     checkIsOpen();
     DamagedLogException damage = null;
     turn = nextTurn();
-    for (int i = 0, count = queueCount(pop); i < count; i++) {
+    int count = queueCount(pop);
+    for (PopQueue queue : withdrawn(pop, count)) {
+      try {
+        if (picks.room(pop) > 0) {
+          queue.takeReturns(pop, picks);
+        }
+      } catch (DamagedLogException e) {
+        damage = e;
+      }
+    }
+    for (int i = 0; i < count; i++) {
       PopQueue queue = queueOf(pop, queueId(pop, (turn % count + i) % count));
       try {
         if (picks.room(pop) > 0) {
@@ -133,6 +145,25 @@ final class Share {
         : CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new));
   }
 
+  /**
+   * The queues beyond a lowered {@code readQueueNums} that have messages in flight, apart from the
+   * {@code count} that the pop reads anyway. Nobody may ask for them, so any pop takes their
+   * returns.
+   */
+  private List<PopQueue> withdrawn(Pop pop, int count) {
+    int from = Math.max(topic.config().readQueueNums(), pop.queueId() < 0 ? count : 0);
+    return List.copyOf(queues.tailMap(from).keySet()).stream()
+        .filter(id -> id != pop.queueId())
+        .flatMap(id -> Stream.ofNullable(current(id)))
+        .filter(queue -> queue.inFlightCount() > 0)
+        .toList();
+  }
+
+  /** True only for the first caller since the broker started. */
+  boolean noteUse() {
+    return !used.get() && !used.getAndSet(true);
+  }
+
   private int nextTurn() {
     return (turn + 1) & Integer.MAX_VALUE;
   }
@@ -156,9 +187,9 @@ final class Share {
   }
 
   @CanIgnoreReturnValue
-  synchronized boolean acknowledge(int queueId, long offset, long popTime) {
+  synchronized boolean acknowledge(int queueId, long offset, Handle handle) {
     PopQueue queue = current(queueId);
-    boolean done = queue != null && queue.acknowledge(offset, popTime);
+    boolean done = queue != null && queue.acknowledge(offset, handle);
     // Only an ordered pop waits for an acknowledgement.
     if (done
         && !waiters.isEmpty()
@@ -230,7 +261,11 @@ final class Share {
 
   private long readyAt(Pop pop) {
     long soonest = NEVER;
-    for (int i = 0, count = queueCount(pop); i < count; i++) {
+    int count = queueCount(pop);
+    for (PopQueue queue : withdrawn(pop, count)) {
+      soonest = Math.min(soonest, queue.returnAt(pop.ordered()));
+    }
+    for (int i = 0; i < count; i++) {
       soonest = Math.min(soonest, readyAt(pop, topic.queues().queue(queueId(pop, i))));
     }
     return soonest;

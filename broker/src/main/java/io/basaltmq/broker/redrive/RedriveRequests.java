@@ -5,7 +5,6 @@ import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
-import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.common.message.ByteSink;
@@ -29,16 +28,12 @@ import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.QueueEntries;
 import io.basaltmq.store.file.write.AppendBatch;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Serves the requests of {@link RedriveAdmin}. */
 public final class RedriveRequests {
-  /** Whose offsets in a dead-letter topic say how far it has been redriven. */
-  private static final String PROGRESS_GROUP = "CID_RMQ_SYS_BASALT_REDRIVE";
-
   /** Where a client that gave the message back by sending it has written its count of retries. */
   private static final String RETRY_COUNT = "RECONSUME_TIME";
 
@@ -77,21 +72,8 @@ public final class RedriveRequests {
 
   private RedriveAdmin.Waiting waiting(GroupConfig group) {
     Topic dead = topics.find(group.deadLetterTopic());
-    List<RedriveAdmin.Range> ranges = new ArrayList<>();
-    for (int id = 0; dead != null && id < dead.queueCount(); id++) {
-      LiveQueue queue = dead.queue(id);
-      var range = new RedriveAdmin.Range(id, firstWaiting(dead, queue), queue.maxOffset());
-      if (range.from() < range.to()) {
-        ranges.add(range);
-      }
-    }
-    return new RedriveAdmin.Waiting(ranges);
-  }
-
-  private long firstWaiting(Topic dead, LiveQueue queue) {
-    Progress progress = offsets.find(dead, PROGRESS_GROUP);
-    return Math.max(
-        queue.minOffset(), progress == null ? 0 : progress.committed(queue.id()).orElse(0));
+    return new RedriveAdmin.Waiting(
+        dead == null ? List.of() : new WaitingLetters(dead, offsets).ranges());
   }
 
   private RedriveAdmin.Done redrive(RedriveAdmin.Order order) throws IOException {
@@ -102,7 +84,8 @@ public final class RedriveRequests {
     GroupConfig group = groups.require(order.group());
     Topic dead = topics.require(group.deadLetterTopic());
     LiveQueue queue = dead.queue(order.queueId());
-    long from = firstWaiting(dead, queue);
+    var waiting = new WaitingLetters(dead, offsets);
+    long from = waiting.firstIn(queue);
     if (from >= Math.min(order.to(), queue.maxOffset())) {
       return new RedriveAdmin.Done(0, 0, from);
     }
@@ -133,9 +116,9 @@ public final class RedriveRequests {
     stored.join();
     checkStored(batch);
     awaitSync();
-    offsets.ofUnlimited(dead, PROGRESS_GROUP).commit(queue.id(), from + passed);
+    waiting.noteRedriven(queue, from + passed);
     offsets.save();
-    return new RedriveAdmin.Done(batch.pieceCount(), damaged, firstWaiting(dead, queue));
+    return new RedriveAdmin.Done(batch.pieceCount(), damaged, waiting.firstIn(queue));
   }
 
   private Topic retryTopic(GroupConfig group) {

@@ -6,7 +6,6 @@ import com.google.common.collect.Maps;
 import io.basaltmq.broker.client.Client;
 import io.basaltmq.broker.client.Member;
 import io.basaltmq.broker.client.Subscription;
-import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Progress;
 import io.basaltmq.broker.metadata.Topic;
@@ -36,8 +35,6 @@ final class GroupReport {
   private static final int PROBLEMS_MAX = 20;
   private static final int EXCERPT_CHARS_MAX = 200;
 
-  private record Place(ConsumerOffsets.Pair pair, LiveQueue queue, long lag) {}
-
   private final Reports.Sources from;
   private final GroupConfig group;
   private final List<Lag> lags;
@@ -51,18 +48,12 @@ final class GroupReport {
   }
 
   Overview.GroupDetail detail(Overview.GroupEntry entry) {
-    List<Place> places =
-        lags.stream()
-            .map(Lag::pair)
-            .flatMap(
-                pair ->
-                    pair.topic()
-                        .usedReadQueues()
-                        .map(queue -> new Place(pair, queue, lagIn(queue, pair.progress()))))
-            .toList();
+    List<Lag.InQueue> places =
+        lags.stream().flatMap(lag -> Lag.inQueues(lag.pair()).stream()).toList();
     List<Overview.QueueLag> queues =
         places.stream()
-            .collect(Comparators.greatest(QUEUES_MAX, Comparator.comparingLong(Place::lag)))
+            .collect(
+                Comparators.greatest(QUEUES_MAX, Comparator.comparingLong(Lag.InQueue::messages)))
             .stream()
             .map(this::queueLag)
             .sorted(
@@ -83,17 +74,11 @@ final class GroupReport {
         problems(entry).limit(PROBLEMS_MAX).toList());
   }
 
-  private static long lagIn(LiveQueue queue, Progress progress) {
+  private Overview.QueueLag queueLag(Lag.InQueue place) {
+    LiveQueue queue = place.queue();
+    Progress progress = place.pair().progress();
+    String topic = place.pair().topic().name();
     long first = progress.firstUnconsumed(queue);
-    return queue.maxOffset() - first;
-  }
-
-  private Overview.QueueLag queueLag(Place place) {
-    LiveQueue queue = place.queue;
-    Progress progress = place.pair.progress();
-    String topic = place.pair.topic().name();
-    long first = progress.firstUnconsumed(queue);
-    long pulled = progress.firstUnpulled(queue);
     long end = queue.maxOffset();
     OptionalLong committed = progress.committed(queue.id());
     Optional<String> locker =
@@ -106,8 +91,8 @@ final class GroupReport {
         queue.minOffset(),
         end,
         committed.isPresent() ? committed.getAsLong() : null,
-        end - first,
-        Math.max(0, pulled - first),
+        place.messages(),
+        place.inFlight(),
         locker.or(() -> progress.lastPuller(queue.id()).flatMap(this::clientAt)).orElse(null),
         locker.isPresent(),
         first < end ? unconsumed(queue, first) : null);

@@ -5,6 +5,7 @@ import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.basaltmq.store.file.queue.LiveQueue;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -15,6 +16,9 @@ import java.util.stream.Stream;
  * @param inFlight the part of the messages that has been pulled
  */
 public record Lag(ConsumerOffsets.Pair pair, long messages, long inFlight) {
+  /** One queue's part of it. */
+  record InQueue(ConsumerOffsets.Pair pair, LiveQueue queue, long messages, long inFlight) {}
+
   /** Of each group that exists, in each topic that it consumes and has not left. */
   public static Stream<Lag> ofAll(
       Stream<ConsumerOffsets.Pair> pairs, Groups groups, Consumers consumers) {
@@ -30,16 +34,33 @@ public record Lag(ConsumerOffsets.Pair pair, long messages, long inFlight) {
   }
 
   private static Lag of(ConsumerOffsets.Pair pair) {
-    long messages = 0;
-    long inFlight = 0;
-    for (LiveQueue queue : pair.topic().usedReadQueues().toList()) {
-      long first = pair.progress().firstUnconsumed(queue);
-      long pulled = Math.max(0, pair.progress().firstUnpulled(queue) - first);
-      long done = Math.min(pulled, pair.progress().acknowledgedAhead(queue.id()));
-      inFlight += pulled - done;
-      messages += queue.maxOffset() - first - done;
-    }
-    return new Lag(pair, messages, inFlight);
+    List<InQueue> queues = inQueues(pair);
+    return new Lag(
+        pair,
+        queues.stream().mapToLong(InQueue::messages).sum(),
+        queues.stream().mapToLong(InQueue::inFlight).sum());
+  }
+
+  /** Beyond a lowered {@code readQueueNums}, only the pops in flight are still to be consumed. */
+  static List<InQueue> inQueues(ConsumerOffsets.Pair pair) {
+    int readable = pair.topic().config().readQueueNums();
+    Stream<InQueue> withdrawn =
+        pair.progress()
+            .poppedQueues()
+            .filter(id -> id >= readable)
+            .mapToObj(id -> inQueue(pair, pair.topic().queues().queue(id)))
+            .filter(all -> all.inFlight > 0)
+            .map(all -> new InQueue(pair, all.queue, all.inFlight, all.inFlight));
+    return Stream.concat(
+            pair.topic().usedReadQueues().map(queue -> inQueue(pair, queue)), withdrawn)
+        .toList();
+  }
+
+  private static InQueue inQueue(ConsumerOffsets.Pair pair, LiveQueue queue) {
+    long first = pair.progress().firstUnconsumed(queue);
+    long pulled = Math.max(0, pair.progress().firstUnpulled(queue) - first);
+    long done = Math.min(pulled, pair.progress().acknowledgedAhead(queue.id()));
+    return new InQueue(pair, queue, queue.maxOffset() - first - done, pulled - done);
   }
 
   public long ready() {
@@ -48,19 +69,21 @@ public record Lag(ConsumerOffsets.Pair pair, long messages, long inFlight) {
 
   /** When the oldest of its messages was stored. */
   public OptionalLong oldestStoredAt(OffsetLookup lookup) {
-    return oldest(lookup, pair.progress()::firstUnconsumed);
+    return oldest(lookup, InQueue::messages, pair.progress()::firstUnconsumed);
   }
 
   /** The same, of those that have not been pulled. */
   public OptionalLong oldestReadyStoredAt(OffsetLookup lookup) {
-    return oldest(lookup, pair.progress()::firstUnpulled);
+    return oldest(lookup, part -> part.messages - part.inFlight, pair.progress()::firstUnpulled);
   }
 
-  private OptionalLong oldest(OffsetLookup lookup, ToLongFunction<LiveQueue> first) {
+  private OptionalLong oldest(
+      OffsetLookup lookup, ToLongFunction<InQueue> count, ToLongFunction<LiveQueue> first) {
     return messages == 0
         ? OptionalLong.empty()
-        : pair.topic()
-            .usedReadQueues()
+        : inQueues(pair).stream()
+            .filter(part -> count.applyAsLong(part) > 0)
+            .map(InQueue::queue)
             .flatMapToLong(queue -> lookup.storedAt(queue, first.applyAsLong(queue)).stream())
             .min();
   }

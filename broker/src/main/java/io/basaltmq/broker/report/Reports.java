@@ -6,6 +6,7 @@ import io.basaltmq.broker.metadata.GroupConfig;
 import io.basaltmq.broker.metadata.Groups;
 import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
+import io.basaltmq.broker.redrive.WaitingLetters;
 import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.admin.Overview;
@@ -183,8 +184,13 @@ public final class Reports {
         from.clients.consumers().clientIds(group).size(),
         lag,
         dueRetries + timers.getOrDefault(retryTopic, 0L),
-        messagesIn(Names.DEAD_LETTER_PREFIX + group),
+        deadLettersOf(group),
         pairs.stream().mapToDouble(pair -> pair.progress().pulls().messagesPerSecond(now)).sum());
+  }
+
+  private long deadLettersOf(String group) {
+    Topic dead = from.topics.find(Names.DEAD_LETTER_PREFIX + group);
+    return dead == null ? 0 : new WaitingLetters(dead, from.offsets).count();
   }
 
   private long messagesIn(String name) {

@@ -92,10 +92,6 @@ public final class SendBackRequests {
     if (!Permission.allows(settings.brokerPermission().get(), Permission.WRITE)) {
       throw SendRefusals.brokerIsReadOnly();
     }
-    if (group.retryQueueNums() == 0) {
-      // The group's way of saying that it wants no retries.
-      return CompletableFuture.completedFuture(Command.success());
-    }
     // Also on a disk that is too full for sends: the group must get past it to free the log.
     SendRefusals.checkReplicas(targets.store());
     AppendRing ring = targets.store().ring();
@@ -110,6 +106,10 @@ public final class SendBackRequests {
               writable(group.deadLetterTopic(), () -> targets.creation().deadLetterTopic(group)),
               0)
           .thenApply(reply -> countDeadLetter(reply, failed, group));
+    }
+    if (group.retryQueueNums() == 0) {
+      // The group's way of saying that it wants no retries.
+      return CompletableFuture.completedFuture(Command.success());
     }
     long level =
         header.delayLevel > 0

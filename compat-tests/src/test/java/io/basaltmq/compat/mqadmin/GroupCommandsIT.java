@@ -10,6 +10,7 @@ import com.alibaba.fastjson.JSON;
 import io.basaltmq.compat.support.Differs;
 import io.basaltmq.compat.support.Names;
 import io.basaltmq.compat.support.Patience;
+import io.basaltmq.compat.support.Popper;
 import io.basaltmq.compat.support.QuickExit;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
@@ -142,6 +143,18 @@ class GroupCommandsIT {
     Output all = site.mqadmin("brokerConsumeStats -b {} -l 1", site.address());
     assertThat(all.after(orders.topic(), group))
         .isEqualTo(row(Rig.BROKER, 0, 3, 1, 2, lastConsumed));
+  }
+
+  @Test
+  @Differs("Stock has no route for the retry topic before the group's first heartbeat.")
+  void aGroupThatOnlyPopsHasATableOfProgress() {
+    var popper = new Popper(site.broker(), site.topic(1));
+    site.broker().sendAll(Rig.queue(popper.topic(), 0), List.of("popped", "waiting"));
+    popper.pop(popper.request(Popper.LONG_MILLIS).with("maxMsgNums", 1));
+    site.nameServer().awaitRoute(MixAll.getRetryTopic(popper.group()));
+
+    assertThat(site.mqadmin("consumerProgress -g {}", popper.group()).lines())
+        .contains("Consume Diff Total: 2");
   }
 
   @Test

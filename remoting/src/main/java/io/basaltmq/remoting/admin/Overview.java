@@ -52,7 +52,7 @@ public final class Overview {
    *
    * @param lag the messages past its committed offsets, apart from retries
    * @param retries those that wait for their time, and those that are due and not consumed
-   * @param deadLetters those that have not expired
+   * @param deadLetters those that have neither expired nor been redriven
    * @param pulledPerSecond over the last minute
    */
   public record GroupEntry(
