@@ -116,21 +116,30 @@ public final class SendBackRequests {
             ? header.delayLevel
             : FIRST_RETRY_LEVEL + Math.max(0L, failed.reconsumeTimes());
     return append(
-        failed,
-        writable(group.retryTopic(), () -> targets.creation().retryTopic(group, header.unitMode)),
-        level);
+            failed,
+            writable(
+                group.retryTopic(), () -> targets.creation().retryTopic(group, header.unitMode)),
+            level)
+        .thenApply(reply -> countSendBack(reply, failed, group));
   }
 
   private Command countDeadLetter(Command reply, MessageRecord failed, GroupConfig group) {
     if (reply.code() == ResponseCode.SUCCESS) {
-      String retried = failed.property(Property.RETRY_TOPIC);
-      targets
-          .activity()
-          .listener()
-          .deadLettered(
-              Names.topicProblem(retried).isEmpty() ? retried : failed.topic(), group.groupName());
+      targets.activity().listener().deadLettered(firstTopicOf(failed), group.groupName());
+    }
+    return countSendBack(reply, failed, group);
+  }
+
+  private Command countSendBack(Command reply, MessageRecord failed, GroupConfig group) {
+    if (reply.code() == ResponseCode.SUCCESS) {
+      targets.activity().sentBack(firstTopicOf(failed), group.groupName());
     }
     return reply;
+  }
+
+  private static String firstTopicOf(MessageRecord failed) {
+    String retried = failed.property(Property.RETRY_TOPIC);
+    return Names.topicProblem(retried).isEmpty() ? retried : failed.topic();
   }
 
   private MessageRecord messageAt(long logOffset) {
