@@ -144,6 +144,7 @@ final class Settings {
         config.live(BrokerKeys.PERMISSION),
         config.live(BrokerKeys.PROPERTY_FILTERS),
         leavesPullsToMaster,
+        () -> !ReplicationKeys.isSlave(config) || config.get(ReplicationKeys.CHECK_OFFSETS),
         (group, bytesBehind) -> {
           if (!config.get(ReplicationKeys.READ_SLAVES)) {
             return BrokerIdentity.MASTER_ID;

@@ -66,6 +66,13 @@ public final class ReplicationKeys {
               BOOLEAN,
               "false",
               "Whether a slave serves pulls while its master is there, and a master sends it the consumers that are far behind."));
+  public static final Key<Boolean> CHECK_OFFSETS =
+      KEYS.dynamic(
+          Key.of(
+              "offsetCheckInSlave",
+              BOOLEAN,
+              "false",
+              "Whether a slave moves a consumer whose offset is outside its copy of the queue, as a master does."));
   public static final Key<List<HostAndPort>> MASTER_ADDRESS =
       KEYS.atRestart(
           Key.of(

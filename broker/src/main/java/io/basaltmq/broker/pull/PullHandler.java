@@ -68,7 +68,7 @@ public final class PullHandler implements FrameHandler {
       Connection connection, Sources sources, PullSettings settings, HeldPullBudget budget) {
     this.sources = sources;
     this.settings = settings;
-    this.reader = new PullReader(sources.log, sources.activity, settings.nextBroker());
+    this.reader = new PullReader(sources.log, sources.activity, settings);
     this.held = new HeldPulls(connection, reader, sources.readAhead, budget);
   }
 

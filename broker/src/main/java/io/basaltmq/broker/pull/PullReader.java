@@ -33,7 +33,7 @@ final class PullReader {
 
   private final CommitLog commitLog;
   private final LogReader log;
-  private final PullSettings.BrokerChoice nextBroker;
+  private final PullSettings settings;
   private final Activity activity;
   private final QueueEntries entries = new QueueEntries(32);
   private final QueueEntries picked = new QueueEntries(32);
@@ -45,11 +45,11 @@ final class PullReader {
   private int pickedBytes;
   private int skippedBytes;
 
-  PullReader(CommitLog commitLog, Activity activity, PullSettings.BrokerChoice nextBroker) {
+  PullReader(CommitLog commitLog, Activity activity, PullSettings settings) {
     this.activity = activity;
     this.commitLog = commitLog;
     this.log = commitLog.reader();
-    this.nextBroker = nextBroker;
+    this.settings = settings;
   }
 
   /** Picks the pull's messages, from an offset that may be past the one that it named. */
@@ -65,6 +65,9 @@ final class PullReader {
     if (reset.isPresent()) {
       next = reset.getAsLong();
       status = PullStatus.OFFSET_RESET;
+    } else if ((offset > max || (offset >= 0 && offset < min))
+        && !settings.correctsOffsets().getAsBoolean()) {
+      status = PullStatus.OFFSET_NOT_IN_THIS_COPY;
     } else if (offset < min) {
       next = min;
       status = PullStatus.OFFSET_TOO_SMALL;
@@ -184,7 +187,7 @@ final class PullReader {
         picked.count() == 0 || next == max
             ? 0
             : commitLog.end() - picked.logOffset(picked.count() - 1);
-    frames.field(SUGGESTED_BROKER, nextBroker.idFor(pull.group(), bytesBehind));
+    frames.field(SUGGESTED_BROKER, settings.nextBroker().idFor(pull.group(), bytesBehind));
     frames.field(NEXT_OFFSET, next);
     frames.field(MIN_OFFSET, min);
     frames.field(MAX_OFFSET, max);

@@ -10,6 +10,7 @@ import java.util.function.Supplier;
  *
  * @param holdMillis how long a pull is held, given how long it asks to be
  * @param leftToMaster whether this is a slave that serves no pulls for now
+ * @param correctsOffsets whether a consumer whose offset is outside its queue is moved
  */
 public record PullSettings(
     Supplier<Integer> countMax,
@@ -18,6 +19,7 @@ public record PullSettings(
     Supplier<Integer> brokerPermission,
     Supplier<Boolean> propertyFilters,
     BooleanSupplier leftToMaster,
+    BooleanSupplier correctsOffsets,
     BrokerChoice nextBroker) {
   /** Which broker of the set a consumer should pull from next. */
   @FunctionalInterface

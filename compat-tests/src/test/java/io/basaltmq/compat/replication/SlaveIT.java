@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.basaltmq.compat.support.BrokerApi;
 import io.basaltmq.compat.support.Differs;
+import io.basaltmq.compat.support.Frame;
 import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.compat.support.Request;
 import io.basaltmq.compat.support.Requests;
@@ -51,6 +52,26 @@ class SlaveIT {
       assertThat(slave.call(change).expect(ResponseCode.SYSTEM_BUSY).remark())
           .contains("is a slave");
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void itMovesNoConsumerThatIsAheadOfIt() {
+    Pair pair = Pair.prepare(rig, Specs.broker(), "ASYNC_MASTER").start();
+    BrokerApi master = rig.broker(pair.master());
+    BrokerApi slave = rig.broker(pair.slave());
+    MessageQueue queue = master.createQueue();
+    master.sendAll(queue, numbered("m", 10));
+    master.call(Requests.pull(queue, 0)).ok();
+    eventually(Pair.FIRST_POLL, () -> slave.call(Requests.pull(queue, 9)).ok());
+    pair.master().kill();
+
+    Frame ahead = slave.call(Requests.pull(queue, 20)).expect(ResponseCode.PULL_RETRY_IMMEDIATELY);
+    assertThat(ahead.number("nextBeginOffset")).isEqualTo(20);
+
+    slave.call(Request.of(RequestCode.UPDATE_BROKER_CONFIG).body("offsetCheckInSlave=true")).ok();
+    Frame moved = slave.call(Requests.pull(queue, 20));
+    assertThat(moved.number("nextBeginOffset")).isEqualTo(10);
   }
 
   @Test
