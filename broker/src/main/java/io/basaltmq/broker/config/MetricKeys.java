@@ -64,7 +64,8 @@ public final class MetricKeys {
               "",
               "The collector. Without `http://` before it, TLS is used."));
   public static final Key<Map<String, String>> OTLP_HEADERS =
-      KEYS.local(Key.of("metricsGrpcExporterHeader", PAIRS, "", "Headers for the collector."));
+      KEYS.local(
+          Key.of("metricsGrpcExporterHeader", PAIRS.secret(), "", "Headers for the collector."));
   public static final Key<Duration> OTLP_INTERVAL =
       KEYS.atRestart(
           Key.of(

@@ -90,7 +90,7 @@ public final class Config {
   }
 
   <T> String text(Key<T> key) {
-    return key.type().printer().apply(get(key));
+    return key.type().shown(key.type().printer().apply(get(key)));
   }
 
   Schema schema() {

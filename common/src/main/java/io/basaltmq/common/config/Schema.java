@@ -104,7 +104,10 @@ public final class Schema {
           && MISDECODED.matcher(setting.value()).find()) {
         warnings.add(
             "%s: %s is read as \"%s\". If that is not what was written, save the whole file as UTF-8."
-                .formatted(setting.origin(), setting.name(), setting.value()));
+                .formatted(
+                    setting.origin(),
+                    setting.name(),
+                    honoured.get(setting.name()).type().shown(setting.value())));
       }
     }
     List<String> withoutEffect = latest.stream().map(Setting::name).filter(this::ignores).toList();
@@ -129,7 +132,11 @@ public final class Schema {
         } catch (IllegalArgumentException e) {
           errors.add(
               "%s: %s: expected %s, found \"%s\""
-                  .formatted(setting.origin(), key, key.type().expected(), setting.value()));
+                  .formatted(
+                      setting.origin(),
+                      key,
+                      key.type().expected(),
+                      key.type().shown(setting.value())));
         }
       } else if (lacking != null && !lacking.allows(setting.value())) {
         errors.add(

@@ -21,9 +21,10 @@ import java.util.stream.Stream;
  * @param expected what a readable value is, to follow the word "expected"
  * @param parser throws {@link IllegalArgumentException} for any other text
  * @param printer gives text that the parser reads back
+ * @param isSecret whether no print and no message may show the value
  */
 public record ValueType<T>(
-    String expected, Function<String, T> parser, Function<T, String> printer) {
+    String expected, Function<String, T> parser, Function<T, String> printer, boolean isSecret) {
   public static final ValueType<Boolean> BOOLEAN =
       of("true or false", text -> oneOf(List.of(true, false), text));
 
@@ -59,6 +60,20 @@ public record ValueType<T>(
           text -> items(text).map(ValueType::address).distinct().toList(),
           addresses ->
               addresses.stream().map(HostAndPort::toString).collect(Collectors.joining(";")));
+
+  public ValueType(String expected, Function<String, T> parser, Function<T, String> printer) {
+    this(expected, parser, printer, false);
+  }
+
+  /** This type, for a value that holds a credential. */
+  public ValueType<T> secret() {
+    return new ValueType<>(expected, parser, printer, true);
+  }
+
+  /** What may be shown of a value's text. */
+  String shown(String text) {
+    return isSecret && !text.isEmpty() ? "(hidden)" : text;
+  }
 
   public static <T> ValueType<T> of(String expected, Function<String, T> parser) {
     return new ValueType<>(expected, parser, String::valueOf);
@@ -111,7 +126,7 @@ public record ValueType<T>(
   }
 
   private ValueType<T> expecting(String description) {
-    return new ValueType<>(description, parser, printer);
+    return new ValueType<>(description, parser, printer, isSecret);
   }
 
   private static <T> T oneOf(List<T> choices, String text) {

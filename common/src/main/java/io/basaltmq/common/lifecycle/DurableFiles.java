@@ -14,8 +14,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
 
-/** File changes that survive a power cut. */
+/** File changes that survive a power cut. What they create is its owner's alone. */
 public final class DurableFiles {
   private DurableFiles() {}
 
@@ -54,9 +55,11 @@ public final class DurableFiles {
     try (FileChannel out =
         FileChannel.open(
             next,
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.TRUNCATE_EXISTING)) {
+            Set.of(
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.TRUNCATE_EXISTING),
+            OwnerOnly.FILE)) {
       for (var bytes = ByteBuffer.wrap(content); bytes.hasRemaining(); ) {
         out.write(bytes);
       }
@@ -76,7 +79,7 @@ public final class DurableFiles {
       createDirectory(parent);
     }
     if (!Files.isDirectory(directory)) {
-      Files.createDirectories(directory);
+      Files.createDirectories(directory, OwnerOnly.DIRECTORY);
     }
     // Also if it was there: a process that made it may have been killed before its sync.
     if (Files.isWritable(parent) && Files.isReadable(parent)) {

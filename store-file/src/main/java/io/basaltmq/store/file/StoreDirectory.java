@@ -37,6 +37,9 @@ public final class StoreDirectory implements AutoCloseable {
           new StoreDirectory(
               new StoreLayout(root, commitLog), opened.push(StoreLock.acquire(root)));
       directory.checkFormat();
+      if (directory.isClaimed()) {
+        StorePrivacy.enforce(directory.layout);
+      }
       opened.release();
       return directory;
     }
@@ -93,6 +96,7 @@ public final class StoreDirectory implements AutoCloseable {
 
   /** Makes RocketMQ's store ours, once its topics, groups and offsets are in our metadata. */
   public void claim(TakeoverNote note, int segmentBytes) throws IOException {
+    StorePrivacy.enforce(layout);
     StoreLayout.writeNumber(layout.segmentSizeFile(), segmentBytes);
     note.writeTo(layout);
     StoreLayout.writeNumber(layout.formatFile(), StoreLayout.FORMAT);

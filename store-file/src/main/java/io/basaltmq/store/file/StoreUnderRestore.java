@@ -64,6 +64,7 @@ public final class StoreUnderRestore implements AutoCloseable {
       Files.createFile(store.restoreMark());
       DurableFiles.syncDirectory(store.root());
       DurableFiles.createDirectory(store.commitLog());
+      StorePrivacy.enforce(store);
       opened.release();
       return new StoreUnderRestore(store, lock);
     }

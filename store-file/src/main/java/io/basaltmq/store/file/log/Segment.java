@@ -2,6 +2,7 @@ package io.basaltmq.store.file.log;
 
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.common.lifecycle.OwnerOnly;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -9,6 +10,7 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One file of the log. It stays mapped until the log and every reader have released it. */
@@ -44,9 +46,9 @@ final class Segment {
           opened.push(
               FileChannel.open(
                   path,
-                  StandardOpenOption.CREATE,
-                  StandardOpenOption.READ,
-                  StandardOpenOption.WRITE));
+                  Set.of(
+                      StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
+                  OwnerOnly.FILE));
       RandomAccessFile length = opened.push(new RandomAccessFile(path.toFile(), "rw"));
       if (file.size() < size) {
         length.setLength(size);

@@ -1,16 +1,21 @@
 package io.basaltmq.store.file.log;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.common.lifecycle.OwnerOnly;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The log's directory: an unbroken row of equal segments, never empty while it is open. */
@@ -100,7 +105,7 @@ final class Segments implements AutoCloseable {
     while (end() <= logOffset) {
       // The name is durable before any record goes in.
       Path path = pathOf(end());
-      Files.write(path, new byte[0]);
+      Files.newByteChannel(path, Set.of(CREATE, WRITE, TRUNCATE_EXISTING), OwnerOnly.FILE).close();
       DurableFiles.syncDirectory(directory);
       add(end());
     }

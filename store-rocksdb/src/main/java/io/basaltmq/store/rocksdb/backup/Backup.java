@@ -2,6 +2,7 @@ package io.basaltmq.store.rocksdb.backup;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.common.lifecycle.OwnerOnly;
 import io.basaltmq.store.file.inspect.Headway;
 import io.basaltmq.store.file.inspect.LogCheck;
 import io.basaltmq.store.file.log.Damage;
@@ -66,6 +67,7 @@ public final class Backup {
                 .formatted(backup.root()));
       }
     }
+    OwnerOnly.restrict(backup.root());
     // Of two backups into one directory, only one creates this.
     Files.createFile(backup.unfinishedMark());
     DurableFiles.createDirectory(backup.log());

@@ -1,8 +1,14 @@
 package io.basaltmq.store.rocksdb.backup;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.basaltmq.common.lifecycle.OwnerOnly;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
@@ -11,7 +17,12 @@ final class CheckedFile extends CheckedOutputStream {
   private final FileOutputStream file;
 
   CheckedFile(Path path) throws IOException {
-    this(new FileOutputStream(path.toFile()));
+    this(create(path));
+  }
+
+  private static FileOutputStream create(Path path) throws IOException {
+    Files.newByteChannel(path, Set.of(CREATE, WRITE), OwnerOnly.FILE).close();
+    return new FileOutputStream(path.toFile());
   }
 
   private CheckedFile(FileOutputStream file) {
