@@ -145,7 +145,7 @@ public final class BrokerKeys {
           Key.derived(
               "useTLS",
               BOOLEAN,
-              "the system property `tls.enable`",
+              "the system property `tls.enable`, or else whether this broker takes only TLS",
               config -> ClientTls.isEnabled(System.getProperties()),
               "Whether this broker's calls to name servers, controllers and its master use [TLS](tls.md)."));
 

@@ -25,9 +25,15 @@ public final class ClientTls {
     this.contexts = contexts;
   }
 
-  /** Whether {@code tls.enable} is set among these system properties. */
+  /**
+   * What {@code tls.enable} says among these system properties. Without it, whether a server with
+   * the same settings would take only TLS.
+   */
   public static boolean isEnabled(Properties system) {
-    String value = system.getProperty(TlsSettings.ENABLE, "false");
+    String value = system.getProperty(TlsSettings.ENABLE);
+    if (value == null) {
+      return ServerTls.isEnforced(TlsSettings.peek(system));
+    }
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new TlsProblem(
           "%s: expected true or false, found \"%s\"".formatted(TlsSettings.ENABLE, value));

@@ -7,6 +7,7 @@ import static io.basaltmq.remoting.tls.TlsSettings.SERVER;
 import static io.basaltmq.remoting.tls.TlsSettings.TEST_MODE;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /** Whether a server takes connections with TLS and without, and what it shows and asks for. */
 public final class ServerTls {
-  public static final ServerTls DISABLED = new ServerTls(Mode.DISABLED, null);
+  public static final ServerTls DISABLED = new ServerTls(Mode.DISABLED, false, null);
 
   private static final Logger log = LoggerFactory.getLogger(ServerTls.class);
   private static final int SESSIONS_MAX = 1024;
@@ -48,9 +49,11 @@ public final class ServerTls {
   }
 
   private final Mode mode;
+  private final boolean requiresCertificates;
   private final @Nullable Contexts contexts;
 
-  private ServerTls(Mode mode, @Nullable Contexts contexts) {
+  private ServerTls(Mode mode, boolean requiresCertificates, @Nullable Contexts contexts) {
+    this.requiresCertificates = requiresCertificates;
     this.mode = mode;
     this.contexts = contexts;
   }
@@ -62,19 +65,12 @@ public final class ServerTls {
    */
   public static ServerTls from(Properties system) {
     TlsSettings settings = TlsSettings.read(system);
-    Mode mode = settings.choice(MODE, List.of(Mode.values()), Mode.PERMISSIVE);
-    ClientAuth asked =
-        settings.choice(NEED_CLIENT_AUTH, List.of(ClientAuth.values()), ClientAuth.NONE);
-    if (asked == ClientAuth.REQUIRE && mode != Mode.ENFORCING) {
-      log.warn(
-          "{}=require keeps nobody out, since clients may go without TLS: set {}=enforcing",
-          NEED_CLIENT_AUTH,
-          MODE);
-    }
+    Mode mode = modeIn(settings);
     if (mode == Mode.DISABLED) {
       return DISABLED;
     }
-    ClientAuth clientAuth = clientAuth(settings, asked);
+    ClientAuth clientAuth = askedIn(settings);
+    checkIsVerifiable(settings, clientAuth);
     var contexts =
         new Contexts(
             settings,
@@ -96,29 +92,61 @@ public final class ServerTls {
     if (contexts.isCustom()) {
       contexts.latest();
     }
-    return new ServerTls(mode, contexts);
+    return new ServerTls(mode, clientAuth == ClientAuth.REQUIRE, contexts);
+  }
+
+  /** Whether a server with these settings takes no connection without TLS. */
+  static boolean isEnforced(TlsSettings settings) {
+    return modeIn(settings) == Mode.ENFORCING;
+  }
+
+  /** To require a certificate is to require TLS, or a client would just go without. */
+  private static Mode modeIn(TlsSettings settings) {
+    Mode named = settings.choice(MODE, List.of(Mode.values()), Mode.PERMISSIVE);
+    if (askedIn(settings) != ClientAuth.REQUIRE) {
+      return named;
+    }
+    if (named == Mode.DISABLED) {
+      throw new TlsProblem(
+          "%s=disabled contradicts %s, which asks for client certificates. Remove one."
+              .formatted(MODE, settings.has(NEED_CLIENT_AUTH) ? NEED_CLIENT_AUTH : AUTH_CLIENT));
+    }
+    return Mode.ENFORCING;
+  }
+
+  private static ClientAuth askedIn(TlsSettings settings) {
+    boolean verifies = settings.flag(AUTH_CLIENT, false);
+    ClientAuth asked =
+        settings.choice(
+            NEED_CLIENT_AUTH,
+            List.of(ClientAuth.values()),
+            verifies ? ClientAuth.REQUIRE : ClientAuth.NONE);
+    if (verifies && asked == ClientAuth.NONE) {
+      throw new TlsProblem(
+          "%s=true contradicts %s=none, under which no client is verified. Remove one."
+              .formatted(AUTH_CLIENT, NEED_CLIENT_AUTH));
+    }
+    return asked;
   }
 
   /** A certificate that is asked for is always verified: one that is not proves nothing. */
-  private static ClientAuth clientAuth(TlsSettings settings, ClientAuth asked) {
+  private static void checkIsVerifiable(TlsSettings settings, ClientAuth asked) {
     boolean verifiable = settings.flag(AUTH_CLIENT, false) || settings.has(SERVER.trusted());
-    if (asked == ClientAuth.REQUIRE && !verifiable) {
+    if (asked != ClientAuth.NONE && !verifiable) {
       throw new TlsProblem(
-          "%s=require needs %s, or any certificate would do"
-              .formatted(NEED_CLIENT_AUTH, SERVER.trusted()));
+          "%s=%s needs %s, or any certificate would do"
+              .formatted(NEED_CLIENT_AUTH, Ascii.toLowerCase(asked.name()), SERVER.trusted()));
     }
     if (asked == ClientAuth.NONE && verifiable) {
       log.warn(
-          "No client is asked for a certificate, whatever {} and {} say: set {}=require",
-          AUTH_CLIENT,
+          "No client is asked for a certificate, whatever {} says: set {}=require",
           SERVER.trusted(),
           NEED_CLIENT_AUTH);
-    } else if (asked != ClientAuth.NONE && verifiable && !settings.has(SERVER.trusted())) {
+    } else if (asked != ClientAuth.NONE && !settings.has(SERVER.trusted())) {
       log.warn(
           "Without {}, a client certificate from any authority that Java trusts will do",
           SERVER.trusted());
     }
-    return verifiable ? asked : ClientAuth.NONE;
   }
 
   /** An elliptic key takes milliseconds to make, and an RSA key up to seconds. */
@@ -131,6 +159,11 @@ public final class ServerTls {
 
   public boolean takesPlain() {
     return mode != Mode.ENFORCING;
+  }
+
+  /** Whether only a client with a verified certificate is served. */
+  public boolean requiresCertificates() {
+    return requiresCertificates;
   }
 
   public boolean takesTls() {

@@ -55,9 +55,31 @@ final class TlsSettings {
     this.values = values;
   }
 
+  /** Also warns of the file's keys that have no effect. */
   static TlsSettings read(Properties system) {
-    Map<String, String> values = new HashMap<>();
     Properties file = readFile(system.getProperty(FILE, ""));
+    TlsSettings settings = of(system, file);
+    for (String name : file.stringPropertyNames()) {
+      if (name.equals(ENABLE)) {
+        log.warn(
+            "{} has no effect in the TLS file: set it as a system property, or set useTLS", name);
+      } else if (!settings.values.containsKey(name)) {
+        log.warn("The unknown key \"{}\" in the TLS file is ignored", name);
+      }
+    }
+    return settings;
+  }
+
+  /** For a program that may need no TLS, and whose user may not be let into a server's file. */
+  static TlsSettings peek(Properties system) {
+    String named = system.getProperty(FILE, "");
+    return of(
+        system,
+        named.isEmpty() && !Files.isReadable(USUAL_FILE) ? new Properties() : readFile(named));
+  }
+
+  private static TlsSettings of(Properties system, Properties file) {
+    Map<String, String> values = new HashMap<>();
     List<String> known =
         new ArrayList<>(
             List.of(
@@ -69,14 +91,6 @@ final class TlsSettings {
     }
     // RocketMQ reads the mode only from the property, so a file must not weaken that.
     values.put(MODE, system.getProperty(MODE, file.getProperty(MODE, "")));
-    for (String name : file.stringPropertyNames()) {
-      if (name.equals(ENABLE)) {
-        log.warn(
-            "{} has no effect in the TLS file: set it as a system property, or set useTLS", name);
-      } else if (!known.contains(name)) {
-        log.warn("The unknown key \"{}\" in the TLS file is ignored", name);
-      }
-    }
     return new TlsSettings(values);
   }
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsSettingsTest {
   private static final String FILES = "tls.server.certPath=@/cert tls.server.keyPath=@/key ";
@@ -42,6 +43,9 @@ class TlsSettingsTest {
         "tls.server.need.client.auth=required | expected one of [none, optional, require]",
         "tls.server.authClient=yes | tls.server.authClient: expected one of [true, false]",
         "tls.server.need.client.auth=require | needs tls.server.trustCertPath",
+        "tls.server.need.client.auth=optional | optional needs tls.server.trustCertPath",
+        "tls.server.need.client.auth=require tls.server.mode=disabled | asks for client certificates",
+        "tls.server.need.client.auth=none tls.server.authClient=true | no client is verified",
         "tls.test.mode.enable=false | needs tls.server.certPath",
         "tls.config.file=@/none | tls.config.file: @/none does not exist",
         "tls.server.certPath=@/cert | must be set together",
@@ -70,6 +74,37 @@ class TlsSettingsTest {
             properties("tls.server.need.client.auth=require tls.server.trustCertPath=@/cert"));
     assertThat(tls.context().join().newEngine(ByteBufAllocator.DEFAULT).getNeedClientAuth())
         .isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "tls.server.need.client.auth=require",
+        "tls.server.need.client.auth=require tls.server.mode=permissive",
+        "tls.server.authClient=true"
+      })
+  void whatAsksForCertificatesLetsNobodyInWithout(String settings) {
+    Properties system = properties(settings + " tls.server.trustCertPath=@/cert");
+    ServerTls tls = ServerTls.from(system);
+
+    assertThat(tls.takesPlain()).isFalse();
+    assertThat(tls.context().join().newEngine(ByteBufAllocator.DEFAULT).getNeedClientAuth())
+        .isTrue();
+    assertThat(ClientTls.isEnabled(system)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "tls.server.mode=permissive, false",
+    "tls.server.mode=enforcing, true",
+    "tls.config.file=@/file, true",
+    "tls.server.mode=enforcing tls.enable=false, false",
+    "tls.enable=true, true"
+  })
+  void ownCallsUseTlsWhereItIsEnforced(String settings, boolean used) throws IOException {
+    Files.writeString(directory.resolve("file"), "tls.server.mode=enforcing");
+
+    assertThat(ClientTls.isEnabled(properties(settings))).isEqualTo(used);
   }
 
   @Test
