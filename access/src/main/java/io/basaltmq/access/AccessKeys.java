@@ -15,9 +15,7 @@ import java.util.stream.Stream;
 
 /** The settings of access control. None can be read or set over the network. */
 public final class AccessKeys {
-  /** It takes any text, since the message about an unreadable value would show it. */
-  private static final ValueType<String> SECRET =
-      new ValueType<>("JSON", text -> text, text -> text.isEmpty() ? "" : "(hidden)");
+  private static final ValueType<String> SECRET = ValueType.of("JSON", text -> text).secret();
 
   /** RocketMQ's lists may also hold the names of gRPC calls, which concern only its proxy. */
   private static final ValueType<Set<Integer>> CODES =
@@ -84,6 +82,18 @@ public final class AccessKeys {
           "",
           "Requests for which no policy is asked. It never opens a super user's request.");
 
+  static final Key<Networks> TRUSTED_NETWORKS =
+      Key.of(
+          "basaltTrustedNetworks",
+          Networks.TYPE,
+          "",
+          "Public addresses that may administer, register as brokers and replicate, as private ones may. See [Security](security.md#addresses).");
+  public static final Key<Networks> TRUSTED_SLAVES =
+      Key.of(
+          "basaltTrustedSlaves",
+          Networks.TYPE,
+          "",
+          "Hosts that may read a master's log without proving who they are, as RocketMQ's slaves must. See [Security](security.md#the-replication-port).");
   private static final Key<Boolean> MIGRATE =
       Key.of(
           "migrateAuthFromV1Enabled",
@@ -100,10 +110,11 @@ public final class AccessKeys {
           OWN_CREDENTIALS,
           UNAUTHENTICATED,
           UNAUTHORIZED,
+          TRUSTED_NETWORKS,
           ACL_1);
 
   public static final List<Key<?>> OF_BROKER =
-      ImmutableList.<Key<?>>builder().addAll(COMMON).add(MIGRATE).build();
+      ImmutableList.<Key<?>>builder().addAll(COMMON).add(TRUSTED_SLAVES, MIGRATE).build();
 
   /** RocketMQ's own classes are accepted. Any other would enforce something that we do not. */
   public static final List<Unserved> PLUG_INS =

@@ -8,6 +8,7 @@ import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.WireJson;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 /**
  * What the operator has asked of access control.
  *
+ * @param trusted the public addresses that count as private ones
  * @param administrators the super users that the config names
  * @param own what this server signs its calls with
  */
@@ -25,6 +27,7 @@ public record AccessSettings(
     boolean authorizes,
     Set<Integer> unauthenticatedCodes,
     Set<Integer> unauthorizedCodes,
+    Networks trusted,
     List<User> administrators,
     Optional<Credentials> own) {
   /** So that {@code tlsEnable} is not taken for {@code aclEnable}. */
@@ -60,6 +63,7 @@ public record AccessSettings(
         config.get(AccessKeys.AUTHORIZE),
         config.get(AccessKeys.UNAUTHENTICATED),
         config.get(AccessKeys.UNAUTHORIZED),
+        config.get(AccessKeys.TRUSTED_NETWORKS),
         Stream.concat(first.stream(), inner.stream()).toList(),
         inner.map(user -> new Credentials(user.name(), user.password())));
   }
@@ -67,6 +71,15 @@ public record AccessSettings(
   /** The request, signed if this server has credentials. */
   public Command sign(Command request) {
     return own.map(credentials -> credentials.sign(request)).orElse(request);
+  }
+
+  /** Whether an operator or a broker may be at this address. */
+  public boolean trusts(InetAddress peer) {
+    return Networks.PRIVATE.contains(peer) || trusted.contains(peer);
+  }
+
+  boolean asksPolicy(int code) {
+    return authorizes && !unauthorizedCodes.contains(code);
   }
 
   private static void checkSwitches(Config config) {

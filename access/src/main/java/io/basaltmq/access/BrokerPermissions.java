@@ -53,16 +53,19 @@ public final class BrokerPermissions {
     permissions.inspecting();
     permissions.changing();
     permissions.administering();
+    // A heartbeat's signer decides what its client is sent, and a super user is told passwords.
+    permissions.table.noteReadsSigner(
+        RequestCode.HEARTBEAT, RequestCode.GET_USER, RequestCode.LIST_USERS);
     return permissions.table;
   }
 
   private void producing() {
-    table.declare(
+    table.declareForClients(
         Requirement.of(request -> sentTo(request).flatMap(BrokerPermissions::sending)),
         RequestCode.SEND,
         RequestCode.SEND_COMPACT,
         RequestCode.SEND_BATCH);
-    table.declare(
+    table.declareForClients(
         Requirement.of(
             request ->
                 sentTo(request)
@@ -70,28 +73,28 @@ public final class BrokerPermissions {
                     .flatMap(BrokerPermissions::sending)),
         RequestCode.SEND_REPLY,
         RequestCode.SEND_REPLY_COMPACT);
-    table.declare(topicIn("topic", PUB), RequestCode.RECALL);
-    table.declare(Requirement.of(this::endingTransaction), RequestCode.END_TRANSACTION);
+    table.declareForClients(topicIn("topic", PUB), RequestCode.RECALL);
+    table.declareForClients(Requirement.of(this::endingTransaction), RequestCode.END_TRANSACTION);
   }
 
   private void consuming() {
-    table.declare(BodyNeeds.HEARTBEAT, RequestCode.HEARTBEAT);
-    table.declare(BodyNeeds.LOCKS, RequestCode.LOCK_QUEUES, RequestCode.UNLOCK_QUEUES);
-    table.declare(BodyNeeds.ASSIGNMENT, RequestCode.QUERY_ASSIGNMENT);
-    table.declare(BodyNeeds.BATCH_ACK, RequestCode.BATCH_ACK);
-    table.declare(Requirement.ANY_USER, RequestCode.CHECK_FILTER);
-    table.declare(
+    table.declareForClients(BodyNeeds.HEARTBEAT, RequestCode.HEARTBEAT);
+    table.declareForClients(BodyNeeds.LOCKS, RequestCode.LOCK_QUEUES, RequestCode.UNLOCK_QUEUES);
+    table.declareForClients(BodyNeeds.ASSIGNMENT, RequestCode.QUERY_ASSIGNMENT);
+    table.declareForClients(BodyNeeds.BATCH_ACK, RequestCode.BATCH_ACK);
+    table.declareForClients(Requirement.ANY_USER, RequestCode.CHECK_FILTER);
+    table.declareForClients(
         Requirement.of(request -> Needs.group(Needs.field(request, "consumerGroup"), SUB)),
         RequestCode.UNREGISTER_CLIENT);
-    table.declare(groupIn("consumerGroup", SUB, GET), RequestCode.GROUP_MEMBERS);
-    table.declare(
+    table.declareForClients(groupIn("consumerGroup", SUB, GET), RequestCode.GROUP_MEMBERS);
+    table.declareForClients(
         pairIn("consumerGroup", SUB),
         RequestCode.PULL,
         RequestCode.LITE_PULL,
         RequestCode.POP,
         RequestCode.PEEK,
         RequestCode.NOTIFICATION);
-    table.declare(
+    table.declareForClients(
         groupIn("consumerGroup", SUB)
             .and(
                 Requirement.of(
@@ -100,23 +103,21 @@ public final class BrokerPermissions {
                             Needs.field(request, "consumerGroup"), Needs.field(request, "topic")))),
         RequestCode.ACK,
         RequestCode.CHANGE_INVISIBLE_TIME);
-    table.declare(pairIn("consumerGroup", SUB, GET), RequestCode.QUERY_CONSUMER_OFFSET);
-    table.declare(pairIn("consumerGroup", SUB, UPDATE), RequestCode.UPDATE_CONSUMER_OFFSET);
-    table.declare(
+    table.declareForClients(pairIn("consumerGroup", SUB, GET), RequestCode.QUERY_CONSUMER_OFFSET);
+    table.declareForClients(
+        pairIn("consumerGroup", SUB, UPDATE), RequestCode.UPDATE_CONSUMER_OFFSET);
+    table.declareForClients(
         topicIn("topic", SUB, GET),
         RequestCode.MIN_OFFSET,
         RequestCode.MAX_OFFSET,
         RequestCode.OFFSET_BY_TIME,
         RequestCode.EARLIEST_STORE_TIME,
         RequestCode.LOOKUP_BY_KEY);
-    table.declare(
+    table.declareForClients(
         groupIn("group", SUB).and(messageAt(BrokerPermissions::offsetIn, SUB)),
         RequestCode.SEND_BACK);
-    table.declare(
+    table.declareForClients(
         messageAt(BrokerPermissions::offsetIn, SUB, GET), RequestCode.LOOKUP_BY_LOG_OFFSET);
-    table.declare(
-        groupIn("consumerGroup", SUB).and(messageAt(BrokerPermissions::offsetInId, SUB)),
-        RequestCode.CONSUME_DIRECTLY);
   }
 
   private void inspecting() {
@@ -176,6 +177,9 @@ public final class BrokerPermissions {
   }
 
   private void changing() {
+    table.declare(
+        groupIn("consumerGroup", SUB).and(messageAt(BrokerPermissions::offsetInId, SUB)),
+        RequestCode.CONSUME_DIRECTLY);
     table.declare(topicIn("topic", CREATE), RequestCode.PUT_TOPIC);
     table.declare(BodyNeeds.TOPICS, RequestCode.PUT_TOPICS);
     table.declare(topicIn("topic", DELETE), RequestCode.DELETE_TOPIC);
@@ -205,12 +209,6 @@ public final class BrokerPermissions {
         RequestCode.CHECK_QUEUE_INDEX,
         RequestCode.EXPORT_METADATA,
         RequestCode.RESUME_TRANSACTION,
-        RequestCode.CREATE_USER,
-        RequestCode.UPDATE_USER,
-        RequestCode.DELETE_USER,
-        RequestCode.CREATE_POLICY,
-        RequestCode.UPDATE_POLICY,
-        RequestCode.DELETE_POLICY,
         RequestCode.LIST_TIMERS,
         RequestCode.SHOW_TIMER,
         RequestCode.CANCEL_TIMER,
@@ -222,11 +220,19 @@ public final class BrokerPermissions {
         RequestCode.LIST_TOPICS,
         RequestCode.LIST_GROUPS,
         RequestCode.SHOW_GROUP,
+        RequestCode.LIST_DEAD_LETTERS,
+        RequestCode.REDRIVE,
+        RequestCode.REPLICATION_TICKET);
+    table.declareForAccounts(
+        RequestCode.CREATE_USER,
+        RequestCode.UPDATE_USER,
+        RequestCode.DELETE_USER,
+        RequestCode.CREATE_POLICY,
+        RequestCode.UPDATE_POLICY,
+        RequestCode.DELETE_POLICY,
         RequestCode.BACKUP_STATE,
         RequestCode.BACKUP_READ_LOG,
-        RequestCode.BACKUP_READ_METADATA,
-        RequestCode.LIST_DEAD_LETTERS,
-        RequestCode.REDRIVE);
+        RequestCode.BACKUP_READ_METADATA);
     table.declare(Requirement.ADMINISTRATOR, UNSERVED);
   }
 
@@ -236,7 +242,7 @@ public final class BrokerPermissions {
   }
 
   /** It is consumers who send to a retry topic. */
-  private static Stream<Need> sending(String topic) {
+  static Stream<Need> sending(String topic) {
     return Needs.topic(topic, topic.startsWith(Names.RETRY_PREFIX) ? SUB : PUB);
   }
 

@@ -2,21 +2,27 @@ package io.basaltmq.access;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.primitives.Ints;
 import io.basaltmq.remoting.protocol.RequestCode;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What each request code of one kind of server requires. */
 public final class PermissionTable {
   private final Map<Integer, Requirement> byCode = new HashMap<>();
+  private final Set<Integer> forClients = new HashSet<>();
+  private final Set<Integer> guardingAccounts = new HashSet<>();
+  private final Set<Integer> readingSigner = new HashSet<>();
 
   PermissionTable() {}
 
   /** Clients ask for routes with credentials that only brokers know, so reading stays open. */
   public static PermissionTable ofNameServer() {
     var table = new PermissionTable();
-    table.declare(
+    table.declareForClients(
         Requirement.OPEN,
         RequestCode.TOPIC_ROUTE,
         RequestCode.CLUSTER_INFO,
@@ -49,7 +55,8 @@ public final class PermissionTable {
   /** Whoever may speak to a controller chooses the masters. */
   public static PermissionTable ofController() {
     var table = new PermissionTable();
-    table.declare(Requirement.OPEN, RequestCode.CONTROLLER_STATUS, RequestCode.SYNC_STATE);
+    table.declareForClients(
+        Requirement.OPEN, RequestCode.CONTROLLER_STATUS, RequestCode.SYNC_STATE);
     table.declare(
         Requirement.ADMINISTRATOR,
         RequestCode.ELECT_MASTER,
@@ -65,10 +72,43 @@ public final class PermissionTable {
     return table;
   }
 
+  /** Declares requests of operators and brokers, which no public address may make. */
   void declare(Requirement requirement, int... codes) {
     for (int code : codes) {
       checkArgument(byCode.put(code, requirement) == null, "code %s is declared twice", code);
     }
+  }
+
+  /** Declares requests that may come from any address. */
+  void declareForClients(Requirement requirement, int... codes) {
+    declare(requirement, codes);
+    forClients.addAll(Ints.asList(codes));
+  }
+
+  /**
+   * Declares a super user's requests that make an account or copy one. With authentication off,
+   * they are for loopback alone.
+   */
+  void declareForAccounts(int... codes) {
+    declare(Requirement.ADMINISTRATOR, codes);
+    guardingAccounts.addAll(Ints.asList(codes));
+  }
+
+  /** Marks requests whose signature counts for something even where none is needed. */
+  void noteReadsSigner(int... codes) {
+    readingSigner.addAll(Ints.asList(codes));
+  }
+
+  boolean isForClients(int code) {
+    return forClients.contains(code);
+  }
+
+  boolean guardsAccounts(int code) {
+    return guardingAccounts.contains(code);
+  }
+
+  boolean readsSigner(int code) {
+    return readingSigner.contains(code);
   }
 
   Optional<Requirement> find(int code) {

@@ -105,7 +105,7 @@ public final class Users {
   }
 
   /** Whether this is an administrator's login. */
-  public boolean admitsAdministrator(String name, String password) {
+  boolean admitsAdministrator(String name, String password) {
     return proven(
             name, secret -> MessageDigest.isEqual(password.getBytes(UTF_8), secret.getBytes(UTF_8)))
         .filter(User::isAdministrator)

@@ -4,32 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.basaltmq.common.config.Config;
-import io.basaltmq.common.config.ConfigFile;
-import io.basaltmq.common.config.RemoteAccess;
-import io.basaltmq.common.config.Schema;
+import com.google.common.base.Ticker;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
 import java.net.InetAddress;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GateTest {
-  private static final Schema SCHEMA =
-      new Schema(
-          AccessKeys.OF_BROKER,
-          AccessKeys.PLUG_INS,
-          List.of(),
-          new RemoteAccess(Set.of(), config -> Path.of("unused")));
   private static final Credentials ANN = new Credentials("ann", "secret");
 
   private final Users users =
@@ -136,10 +124,7 @@ class GateTest {
   @ParameterizedTest
   @ValueSource(strings = {"tlsEnable=true", "authenticationEnable=false"})
   void anotherUnknownKeyDoesNot(String settings) {
-    assertThat(
-            AccessSettings.of(SCHEMA.resolve(ConfigFile.parse(settings.getBytes(UTF_8), "test")))
-                .authenticates())
-        .isFalse();
+    assertThat(Fixtures.settings(settings).authenticates()).isFalse();
   }
 
   @Test
@@ -154,17 +139,14 @@ class GateTest {
   }
 
   private Gate gate(String settings) {
-    Config config = SCHEMA.resolve(ConfigFile.parse(settings.getBytes(UTF_8), "test"));
     return new Gate(
-        AccessSettings.of(config),
-        BrokerPermissions.table("c", offset -> Optional.empty()),
-        users,
-        new SlaveHosts());
+        Fixtures.BROKER, new Logins(Fixtures.settings(settings), users, Ticker.systemTicker()));
   }
 
   private static boolean passes(Gate gate, Command request) {
     try {
-      gate.check(request, InetAddress.getLoopbackAddress());
+      var visitor = new Visitor(Origin.direct(InetAddress.getLoopbackAddress()));
+      assertThat(gate.checkSigner(request, visitor)).isZero();
       return true;
     } catch (Refusal refused) {
       return false;

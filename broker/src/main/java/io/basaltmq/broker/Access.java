@@ -5,20 +5,20 @@ import io.basaltmq.access.AccessKeys;
 import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.BrokerPermissions;
 import io.basaltmq.access.Gate;
+import io.basaltmq.access.Logins;
+import io.basaltmq.access.Networks;
 import io.basaltmq.access.PermissionTable;
-import io.basaltmq.access.SlaveHosts;
 import io.basaltmq.access.User;
 import io.basaltmq.access.UserRequests;
 import io.basaltmq.access.Users;
+import io.basaltmq.broker.client.Clearances;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.StoreKeys;
-import io.basaltmq.broker.metadata.BuiltInTopics;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.StartupException;
-import io.basaltmq.common.message.MessageRecord;
-import io.basaltmq.common.message.Property;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.replication.Doorway;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.takeover.PlainAccounts;
 import io.basaltmq.takeover.StockUsers;
@@ -31,7 +31,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Wires access control. */
 public final class Access {
@@ -95,13 +97,41 @@ public final class Access {
     }
   }
 
-  static void wire(
-      Config config,
-      AccessSettings settings,
-      Core core,
-      Shared shared,
-      SlaveHosts slaves,
-      Routes routes) {
+  /** Who they are matters on the day that authentication is turned on. */
+  static Optional<String> otherAdministrators(List<User> configured, Users users) {
+    Set<String> named = configured.stream().map(User::name).collect(Collectors.toSet());
+    List<String> others =
+        users.all().stream()
+            .filter(user -> user.isAdministrator() && !named.contains(user.name()))
+            .map(User::name)
+            .toList();
+    return others.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The store has super users that the config does not name: %s. Delete any that you do not know."
+                .formatted(String.join(", ", others)));
+  }
+
+  /** What guards the main port guards the log too. */
+  static Replication.Entries ofSlaves(
+      Config config, AccessSettings settings, boolean requiresCertificates) {
+    boolean guarded = settings.authenticates() || requiresCertificates;
+    Networks named = config.get(AccessKeys.TRUSTED_SLAVES);
+    return new Replication.Entries(
+        guarded,
+        host -> {
+          if (named.contains(host)) {
+            return Doorway.Entry.FREE;
+          }
+          if (!settings.trusts(host)) {
+            return Doorway.Entry.NONE;
+          }
+          return guarded ? Doorway.Entry.WITH_TICKET : Doorway.Entry.FREE;
+        });
+  }
+
+  /** Call it before the broker listens. */
+  static void wire(Config config, Logins logins, Core core, Shared shared, Routes routes) {
     new UserRequests(core.users()).addTo(routes, shared.admin());
     PermissionTable table =
         BrokerPermissions.table(
@@ -109,9 +139,10 @@ public final class Access {
             offset ->
                 shared
                     .lookup()
-                    .peekAt(offset, Access::topicOf)
+                    .peekAt(offset, Clearances::topicOf)
                     .or(() -> core.transactions().topicOf(offset)));
-    Gate.guard(routes, settings, table, core.users(), slaves);
+    Gate.guard(routes, table, logins);
+    core.producers().clearances().goBy(logins);
   }
 
   /** What the operator must know of a broker that other machines can reach. */
@@ -119,15 +150,8 @@ public final class Access {
     return bound.isLoopbackAddress() || authenticates
         ? Optional.empty()
         : Optional.of(
-            "This broker listens on %s, and authentication is off: whoever reaches it can read, send, delete and reconfigure. See docs/security.md."
+            "This broker listens on %s, and authentication is off: whoever reaches it can read and send, and from a private address also delete, reconfigure and copy the log. See docs/security.md."
                 .formatted(InetAddresses.toAddrString(bound)));
-  }
-
-  /** A pending message lies in a topic of the broker's, but belongs to the one it is bound for. */
-  private static String topicOf(MessageRecord record) {
-    String bound =
-        BuiltInTopics.isInternal(record.topic()) ? record.property(Property.REAL_TOPIC) : "";
-    return bound.isEmpty() ? record.topic() : bound;
   }
 
   private static List<User> plainAccounts(

@@ -55,7 +55,7 @@ final class Administration {
     new ConnectionRequests(
             shared.clients(), topics, offsets, Settings.address(config), shared.clock())
         .addTo(routes, shared.admin());
-    new ConsumerCalls(consumers, shared.lookup(), sources.brokerName())
+    new ConsumerCalls(shared.clients(), shared.lookup(), sources.brokerName())
         .addTo(routes, shared.disk());
     new OffsetMoves(
             sources.brokerName(), topics, core.groups(), offsets, consumers, shared.lookup())

@@ -3,7 +3,7 @@ package io.basaltmq.broker;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.basaltmq.access.AccessSettings;
-import io.basaltmq.access.SlaveHosts;
+import io.basaltmq.access.Logins;
 import io.basaltmq.access.User;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
@@ -93,6 +93,10 @@ public final class Broker implements AutoCloseable {
     List<User> configuredUsers = Access.configuredUsers(config, access, progress);
     Core core = Core.start(config, clock, progress, onFatal, opened);
     Access.create(configuredUsers, core, progress);
+    if (access.authenticates()) {
+      Access.otherAdministrators(configuredUsers, core.users()).ifPresent(progress);
+    }
+    var logins = new Logins(access, core.users(), Ticker.systemTicker());
     Shared shared = Shared.start(config, core, clock, opened);
     Function<HostAndPort, RemotingClient> clients =
         server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(access::sign);
@@ -105,13 +109,12 @@ public final class Broker implements AutoCloseable {
             clock,
             Ticker.systemTicker());
     core.topics().onChange(registrar::topicChanged);
-    var slaves = new SlaveHosts();
     Replication replication =
         Replication.start(
             config,
             core,
             clients,
-            host -> !access.authenticates() || slaves.includes(host),
+            Access.ofSlaves(config, access, entrance.tls().requiresCertificates()),
             clock,
             progress,
             onFatal,
@@ -131,7 +134,7 @@ public final class Broker implements AutoCloseable {
         .addTo(routes, shared.admin());
 
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
-    Access.wire(config, access, core, shared, slaves, routes);
+    Access.wire(config, logins, core, shared, routes);
     replication.addTo(routes);
 
     var server =
@@ -156,7 +159,7 @@ public final class Broker implements AutoCloseable {
             cut -> new Thread(() -> reopen(cut), "reopen").start(),
             onFatal),
         opened);
-    console.serve(core, shared, replication, opened);
+    console.serve(core, shared, replication, logins, opened);
   }
 
   /** Makes a deposed master a replica, or cuts a replica's log, within this process. */

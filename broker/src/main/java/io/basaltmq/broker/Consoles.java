@@ -2,6 +2,8 @@ package io.basaltmq.broker;
 
 import com.google.common.net.HostAndPort;
 import io.basaltmq.access.AccessKeys;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.Logins;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.ConsoleKeys;
 import io.basaltmq.broker.config.MetricKeys;
@@ -62,10 +64,15 @@ final class Consoles {
       throw new IOException("the broker needs that port");
     }
     var address = new InetSocketAddress(InetAddress.getByName(wanted.getHost()), wanted.getPort());
-    var served = new Site(address, readiness, opened.push(new BlockingPool("console-files", 1)));
+    var served =
+        new Site(
+            address,
+            AccessSettings.of(config)::trusts,
+            readiness,
+            opened.push(new BlockingPool("console-files", 1)));
     if (config.get(AccessKeys.AUTHENTICATE)) {
       // No user is known until the store is open.
-      served.requireLogin((name, password) -> false);
+      served.requireLogin((name, password, peer) -> Logins.Outcome.REFUSED);
     }
     opened.push(HttpServer.listen(address, served));
     site = served;
@@ -97,12 +104,12 @@ final class Consoles {
   }
 
   /** Call it last: the broker is then ready, and stops being so before anything else closes. */
-  void serve(Core core, Shared shared, Replication replication, CloseStack opened) {
+  void serve(Core core, Shared shared, Replication replication, Logins logins, CloseStack opened) {
     if (site == null) {
       return;
     }
     if (config.get(AccessKeys.AUTHENTICATE)) {
-      site.requireLogin(core.users()::admitsAdministrator);
+      site.requireLogin(logins::logInAdministrator);
     }
     MessageStore store = core.store();
     InstantSource clock = shared.clock();

@@ -20,12 +20,14 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.replication.Doorway;
 import io.basaltmq.replication.Failover;
 import io.basaltmq.replication.Master;
 import io.basaltmq.replication.MasterCalls;
 import io.basaltmq.replication.ReplicaNote;
 import io.basaltmq.replication.Slave;
 import io.basaltmq.replication.TablePoller;
+import io.basaltmq.replication.Tickets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.InstantSource;
@@ -33,7 +35,6 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,17 +78,27 @@ final class Replication {
     RequestCode.CHANGE_INVISIBLE_TIME
   };
 
+  /**
+   * Who gets a master's log.
+   *
+   * @param guarded whether some must show a ticket
+   */
+  record Entries(boolean guarded, Function<InetAddress, Doorway.Entry> byAddress) {}
+
   private final Config config;
+  private final Supplier<byte[]> tickets;
   private final Supplier<ReplicationStatus> status;
   private final BooleanSupplier following;
   private final @Nullable Failover failover;
 
   private Replication(
       Config config,
+      Supplier<byte[]> tickets,
       Supplier<ReplicationStatus> status,
       BooleanSupplier following,
       @Nullable Failover failover) {
     this.config = config;
+    this.tickets = tickets;
     this.status = status;
     this.following = following;
     this.failover = failover;
@@ -117,7 +128,7 @@ final class Replication {
       Config config,
       Core core,
       Function<HostAndPort, RemotingClient> clients,
-      Predicate<InetAddress> mayFollow,
+      Entries entries,
       InstantSource clock,
       Consumer<String> progress,
       Consumer<Throwable> onFatal,
@@ -128,8 +139,10 @@ final class Replication {
         new Master.Door(
             HostAndPort.fromParts(
                 config.get(BrokerKeys.BIND_ADDRESS), config.get(BrokerKeys.REPLICATION_PORT)),
-            mayFollow,
+            entries.byAddress,
+            new Tickets(ticker),
             Settings.linkTimes(config));
+    Supplier<byte[]> tickets = () -> entries.guarded ? door.tickets().issue() : new byte[0];
     if (config.get(FailoverKeys.ENABLE)) {
       var around =
           new Failover.Surroundings(
@@ -144,14 +157,14 @@ final class Replication {
               clock,
               ticker);
       Failover failover = Election.join(config, core, around, progress, onFatal, opened);
-      return new Replication(config, failover::status, failover::isFollowing, failover);
+      return new Replication(config, tickets, failover::status, failover::isFollowing, failover);
     }
     ReplicaNote.noteFixedRole(
         core.storage().directory().layout().replicaFile(), core.copier().isPresent());
     if (core.copier().isEmpty()) {
       Master master =
           opened.push(Master.start(core.store(), door, () -> Settings.sync(config), ticker));
-      return new Replication(config, master::status, () -> false, null);
+      return new Replication(config, tickets, master::status, () -> false, null);
     }
     var calls =
         opened.push(
@@ -173,7 +186,7 @@ final class Replication {
             new TablePoller(calls, slave::isFollowing, tablesInto(core, config)),
             new Signal(),
             onFatal));
-    return new Replication(config, slave::status, slave::isFollowing, null);
+    return new Replication(config, tickets, slave::status, slave::isFollowing, null);
   }
 
   private static TablePoller.Sink tablesInto(Core core, Config config) {
@@ -204,6 +217,9 @@ final class Replication {
     routes.on(
         RequestCode.REPLICATION_STATUS,
         (request, peer) -> Command.success().withJsonBody(status()));
+    routes.on(
+        RequestCode.REPLICATION_TICKET,
+        (request, peer) -> Command.success().withBody(tickets.get()));
     routes.on(
         RequestCode.BROKER_EPOCHS,
         (request, peer) -> {

@@ -10,11 +10,10 @@ import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.Gate;
 import io.basaltmq.access.PermissionTable;
-import io.basaltmq.access.SlaveHosts;
-import io.basaltmq.access.Users;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.OwnerOnly;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.admin.ConfigRequests;
 import io.basaltmq.remoting.failover.Pulse;
@@ -87,14 +86,10 @@ public final class Controller implements AutoCloseable {
                   peer -> new RemotingClient(loops, codec, peer, tls).signingWith(access::sign)));
       Consensus consensus =
           opened.push(Consensus.start(settings, new RaftTransport(peers, self), onFatal));
+      OwnerOnly.restrict(settings.directory());
 
       var routes = new Routes();
-      Gate.guard(
-          routes,
-          access,
-          PermissionTable.ofController(),
-          Users.of(access.administrators()),
-          new SlaveHosts());
+      Gate.guard(routes, PermissionTable.ofController(), access);
       consensus.addTo(routes, threads("controller-raft", 2, opened));
       ScheduledExecutorService thread = threads("controller", 1, opened);
       var steward =

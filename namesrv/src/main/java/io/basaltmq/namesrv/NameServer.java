@@ -4,8 +4,6 @@ import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.Gate;
 import io.basaltmq.access.PermissionTable;
-import io.basaltmq.access.SlaveHosts;
-import io.basaltmq.access.Users;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -77,12 +75,7 @@ public final class NameServer implements AutoCloseable {
       loops.every(config.get(NameServerKeys.EXPIRY_PERIOD), registry::dropSilent);
 
       var routes = new Routes();
-      Gate.guard(
-          routes,
-          access,
-          PermissionTable.ofNameServer(),
-          Users.of(access.administrators()),
-          new SlaveHosts());
+      Gate.guard(routes, PermissionTable.ofNameServer(), access);
       new BrokerRequests(registry, kv, config.live(NameServerKeys.ORDER_TO_BROKERS))
           .addTo(routes, thread("namesrv-register", opened));
       Executor files = thread("namesrv-files", opened);

@@ -54,6 +54,7 @@ final class Following implements AutoCloseable {
     this.slave =
         parts.push(
             new Slave(
+                calls,
                 this::locate,
                 Optional.of(greeting),
                 Optional.empty(),

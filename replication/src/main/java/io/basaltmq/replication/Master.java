@@ -12,13 +12,13 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.timeout.IdleStateHandler;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,7 +26,11 @@ import org.slf4j.LoggerFactory;
 /** Streams the log to the slaves that connect, and tells the store how much enough of them have. */
 public final class Master implements AutoCloseable {
   /** Where slaves connect, and who may. */
-  public record Door(HostAndPort address, Predicate<InetAddress> mayFollow, LinkTimes times) {}
+  public record Door(
+      HostAndPort address,
+      Function<InetAddress, Doorway.Entry> entry,
+      Tickets tickets,
+      LinkTimes times) {}
 
   private static final Logger logger = LoggerFactory.getLogger(Master.class);
   private static final int CONNECTIONS_MAX = 64;
@@ -55,6 +59,7 @@ public final class Master implements AutoCloseable {
   static Master start(MessageStore store, Door door, SlaveRule rule, Ticker ticker) {
     var master = new Master(store.log(), rule);
     HostAndPort address = door.address;
+    var doorway = new Doorway(door, channel -> master.admit(channel, door.times, ticker));
     ChannelFuture bound =
         master
             .loop
@@ -62,18 +67,10 @@ public final class Master implements AutoCloseable {
             .option(ChannelOption.SO_REUSEADDR, true)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT_BYTES)
             .childHandler(
-                new ChannelInitializer<>() {
+                new ChannelInitializer<SocketChannel>() {
                   @Override
-                  protected void initChannel(Channel channel) {
-                    if (channel.remoteAddress() instanceof InetSocketAddress peer
-                        && door.mayFollow.test(peer.getAddress())) {
-                      master.admit(channel, door.times, ticker);
-                    } else {
-                      logger.warn(
-                          "Closing the replication connection of {}: no slave there has signed a request as a super user. See innerClientAuthenticationCredentials.",
-                          channel.remoteAddress());
-                      var unused = channel.close();
-                    }
+                  protected void initChannel(SocketChannel channel) {
+                    doorway.receive(channel, channel.remoteAddress().getAddress());
                   }
                 })
             .bind(address.getHost(), address.getPort())

@@ -57,7 +57,6 @@ public final class MasterCalls implements AutoCloseable {
   /** Looks the master up anew. If no name server knows one, the last one stays. */
   Source locate() throws IOException {
     lookUp().ifPresent(this::turnTo);
-    introduceSelf();
     var config = new Properties();
     config.load(new StringReader(configText()));
     // The last one may be back in another role, and its log then says nothing about this one.
@@ -82,13 +81,21 @@ public final class MasterCalls implements AutoCloseable {
   /** Under automatic failover: asks the master that the controllers have named. */
   EpochStatus epochsOf(String masterAddress) throws IOException {
     turnTo(BrokerAddress.parse(masterAddress));
-    introduceSelf();
     return call(RequestCode.BROKER_EPOCHS).jsonBody(EpochStatus.class);
   }
 
-  /** A guarded master streams its log only to a host that has signed this request. */
-  private void introduceSelf() throws IOException {
+  /** One of the master's {@link Tickets}, or no bytes if it asks for none. */
+  byte[] ticket() throws IOException {
+    Command reply = master().call(Command.of(RequestCode.REPLICATION_TICKET), TIMEOUT);
+    if (reply.code() == ResponseCode.SUCCESS) {
+      return reply.body();
+    }
+    if (reply.code() == ResponseCode.NO_PERMISSION) {
+      throw new IOException("it refuses this slave: " + reply.remark());
+    }
+    // A master without tickets, if it is ours, lets in the hosts that have signed this request.
     var unused = master().call(offsetsRequest(), TIMEOUT);
+    return new byte[0];
   }
 
   private String configText() throws IOException {

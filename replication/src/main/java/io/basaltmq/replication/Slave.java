@@ -3,6 +3,7 @@ package io.basaltmq.replication;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Comparators;
 import com.google.common.net.HostAndPort;
+import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -45,6 +46,7 @@ public final class Slave implements AutoCloseable {
   private static final int CONNECT_MILLIS = 3000;
   private static final int READ_BYTES = 128 << 10;
 
+  private final MasterCalls calls;
   private final Locator locator;
   private final Optional<Greeting> greeting;
   private final Optional<HostAndPort> fixedAddress;
@@ -75,10 +77,11 @@ public final class Slave implements AutoCloseable {
       LinkTimes times,
       InstantSource clock,
       Ticker ticker) {
-    this(calls::locate, Optional.empty(), fixedAddress, copier, times, clock, ticker);
+    this(calls, calls::locate, Optional.empty(), fixedAddress, copier, times, clock, ticker);
   }
 
   Slave(
+      MasterCalls calls,
       Locator locator,
       Optional<Greeting> greeting,
       Optional<HostAndPort> fixedAddress,
@@ -86,6 +89,7 @@ public final class Slave implements AutoCloseable {
       LinkTimes times,
       InstantSource clock,
       Ticker ticker) {
+    this.calls = calls;
     this.locator = locator;
     this.greeting = greeting;
     this.fixedAddress = fixedAddress;
@@ -129,9 +133,10 @@ public final class Slave implements AutoCloseable {
       HostAndPort address = fixedAddress.orElse(source.stream());
       var stream = new MasterStream(source, copier);
       masterAddress = address.toString();
+      byte[] ticket = calls.ticket();
       if (!closed) {
         opened.connect(new InetSocketAddress(address.getHost(), address.getPort()), CONNECT_MILLIS);
-        follow(opened, stream);
+        follow(opened, ticket, stream);
       }
     } catch (CopyFailedException e) {
       stuckAt = copier.log().end();
@@ -154,9 +159,12 @@ public final class Slave implements AutoCloseable {
     lastProblem = problem;
   }
 
-  private void follow(Socket opened, MasterStream stream) throws IOException {
+  private void follow(Socket opened, byte[] ticket, MasterStream stream) throws IOException {
     opened.setTcpNoDelay(true);
     opened.setSoTimeout(Ints.saturatedCast(times.heartbeat().toMillis()));
+    if (ticket.length > 0) {
+      opened.getOutputStream().write(Bytes.concat(Longs.toByteArray(Tickets.MARK), ticket));
+    }
     if (greeting.isPresent()) {
       opened.getOutputStream().write(Longs.toByteArray(greeting.get().encode()));
     }

@@ -16,7 +16,9 @@
  * <p>On the wire, a slave sends int64 offsets: first where the stream should begin, then how much
  * it has. The master sends frames of an int64 offset, an int32 size and that many bytes. An empty
  * frame is a heartbeat. In controller mode a {@link io.basaltmq.replication.Greeting} comes first,
- * and a frame of size -1 says how much is confirmed.
+ * and a frame of size -1 says how much is confirmed. Before all that, a guarded master's {@link
+ * io.basaltmq.replication.Doorway} wants a mark and one of its {@link
+ * io.basaltmq.replication.Tickets}.
  */
 @NullMarked
 package io.basaltmq.replication;

@@ -4,6 +4,11 @@ package io.basaltmq.transaction;
 public interface CheckChannel {
   boolean hasProducer(String group);
 
+  /** Whether the group has producers, and none of them may see this transaction's message. */
+  default boolean isWithheld(Transaction transaction) {
+    return false;
+  }
+
   /**
    * Asks one of the group's producers about the transaction.
    *

@@ -185,6 +185,9 @@ final class Checker {
     } else if (due.stage() == Stage.LAST_CHECKED) {
       // The limit has been raised since.
       note(due.waiting(Stage.CHECKED, due.since(), due.checks()));
+    } else if (producers.isWithheld(due)) {
+      // It spends no check, and goes to the back so as not to hold up the group's other topics.
+      note(due.waiting(Stage.CHECKED, now, due.checks()));
     } else {
       return ask(
           due, moves.messageForCheck(due, record, destination, due.checks() + 1), now, rules);

@@ -71,6 +71,26 @@ class CheckTest extends TransactionFixture {
   }
 
   @Test
+  void oneThatNoProducerMaySeeSpendsNoChecksAndHoldsUpNoOther() throws IOException {
+    store.connected.add("g");
+    var hidden = store.begin("g", "hidden");
+    var open = store.begin("g", "open");
+    store.withheld.add(hidden.id());
+
+    for (int round = 0; round < 10; round++) {
+      store.after(INTERVAL);
+    }
+    assertThat(store.asked).containsExactly(open, open, open);
+
+    killAndRebuild();
+    store.withheld.clear();
+    for (int round = 0; round < 10; round++) {
+      store.after(INTERVAL);
+    }
+    assertThat(store.asked).containsExactly(open, open, open, hidden, hidden, hidden);
+  }
+
+  @Test
   void aSlowProducerHoldsUpNoOtherGroupAndIsSentOnlySoMuch() throws IOException {
     store.close();
     store.root = store.root.resolveSibling("large");

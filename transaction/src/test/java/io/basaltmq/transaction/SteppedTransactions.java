@@ -51,6 +51,7 @@ final class SteppedTransactions extends SteppedStore implements CheckChannel {
   CheckRules rules = new CheckRules(TIMEOUT, INTERVAL, 3);
   final Set<String> connected = new HashSet<>();
   final Set<String> stalled = new HashSet<>();
+  final Set<Long> withheld = new HashSet<>();
   final List<Half> asked = new ArrayList<>();
   Transactions transactions;
   TransactionView view;
@@ -101,6 +102,11 @@ final class SteppedTransactions extends SteppedStore implements CheckChannel {
   @Override
   public boolean hasProducer(String group) {
     return connected.contains(group);
+  }
+
+  @Override
+  public boolean isWithheld(Transaction transaction) {
+    return withheld.contains(transaction.id());
   }
 
   @Override

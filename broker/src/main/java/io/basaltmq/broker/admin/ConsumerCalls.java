@@ -3,10 +3,13 @@ package io.basaltmq.broker.admin;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import io.basaltmq.access.Signature;
+import io.basaltmq.broker.client.Clearances;
 import io.basaltmq.broker.client.Client;
+import io.basaltmq.broker.client.Clients;
 import io.basaltmq.broker.client.Consumers;
 import io.basaltmq.broker.client.Member;
 import io.basaltmq.common.message.Host;
+import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.MessageQueue;
 import io.basaltmq.remoting.protocol.Refusal;
@@ -14,6 +17,7 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.lookup.OffsetLookup;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -46,11 +50,13 @@ public final class ConsumerCalls {
   private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(3);
 
   private final Consumers consumers;
+  private final Clearances clearances;
   private final OffsetLookup lookup;
   private final String brokerName;
 
-  public ConsumerCalls(Consumers consumers, OffsetLookup lookup, String brokerName) {
-    this.consumers = consumers;
+  public ConsumerCalls(Clients clients, OffsetLookup lookup, String brokerName) {
+    this.consumers = clients.consumers();
+    this.clearances = clients.producers().clearances();
     this.lookup = lookup;
     this.brokerName = brokerName;
   }
@@ -63,7 +69,7 @@ public final class ConsumerCalls {
           OfClient header = request.header(OfClient.class);
           return relay(
               header.consumerGroup,
-              header.clientId,
+              member(header.consumerGroup, header.clientId),
               Command.of(request.code()).withHeader(Signature.strip(request.fields())));
         });
     routes.onDeferred(
@@ -80,26 +86,37 @@ public final class ConsumerCalls {
         Host.logOffsetIn(header.msgId)
             .orElseThrow(() -> Refusal.invalid("\"%s\" is not an offset message id", header.msgId));
     byte[] record = lookup.messageAt(logOffset).orElseThrow(() -> Refusal.noMessageAt(logOffset));
+    Client client = member(header.consumerGroup, header.clientId);
+    String topic = Clearances.topicOf(new MessageRecord().at(ByteBuffer.wrap(record), 0));
+    if (!clearances.mayConsume(client.connection(), topic)) {
+      throw new Refusal(
+          ResponseCode.NO_PERMISSION,
+          "the consumer <%s> has no permission for Sub on Topic:%s",
+          client.id(),
+          topic);
+    }
     Map<String, String> fields = new HashMap<>(Signature.strip(request.fields()));
     fields.put("brokerName", brokerName);
     return relay(
         header.consumerGroup,
-        header.clientId,
+        client,
         Command.of(request.code()).withHeader(fields).withBody(record));
   }
 
-  private CompletableFuture<Command> relay(String group, String clientId, Command question) {
-    Client client =
-        clientsOf(group)
-            .filter(each -> each.id().equals(clientId))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        ResponseCode.SYSTEM_ERROR,
-                        "The Consumer <%s> <%s> not online",
-                        group,
-                        clientId));
+  private Client member(String group, String clientId) {
+    return clientsOf(group)
+        .filter(each -> each.id().equals(clientId))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    ResponseCode.SYSTEM_ERROR,
+                    "The Consumer <%s> <%s> not online",
+                    group,
+                    clientId));
+  }
+
+  private CompletableFuture<Command> relay(String group, Client client, Command question) {
     return client
         .connection()
         .call(question, TIMEOUT)
@@ -111,7 +128,7 @@ public final class ConsumerCalls {
                         Throwables.getRootCause(failure) instanceof TimeoutException
                             ? ResponseCode.CONSUME_TIMEOUT
                             : ResponseCode.SYSTEM_ERROR,
-                        "the consumer <%s> <%s> did not answer".formatted(group, clientId)));
+                        "the consumer <%s> <%s> did not answer".formatted(group, client.id())));
   }
 
   private CompletableFuture<Command> offsets(OfOffsets header, Executor parsing) {

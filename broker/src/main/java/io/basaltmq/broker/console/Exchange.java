@@ -76,7 +76,8 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
     channel.pipeline().addFirst(new Discard());
     boolean headOnly = request.method().equals(HttpMethod.HEAD);
     var unused =
-        site.serve(request).thenAcceptAsync(reply -> send(reply, headOnly), channel.eventLoop());
+        site.serve(request, channel.remoteAddress().getAddress())
+            .thenAcceptAsync(reply -> send(reply, headOnly), channel.eventLoop());
   }
 
   private void send(Reply reply, boolean headOnly) {

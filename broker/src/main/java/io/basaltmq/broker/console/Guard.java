@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import io.basaltmq.access.Logins.Outcome;
 import io.netty.handler.codec.http.HttpRequest;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decides who is answered. Every request passes here first, so access control belongs here. */
@@ -19,17 +21,20 @@ final class Guard {
   private static final Set<String> PROBES = Set.of("/health", "/ready");
 
   private final InetSocketAddress bound;
-  private volatile @Nullable BiPredicate<String, String> logins;
+  private final Predicate<InetAddress> trusted;
+  private volatile Site.@Nullable Login logins;
 
-  Guard(InetSocketAddress bound) {
+  Guard(InetSocketAddress bound, Predicate<InetAddress> trusted) {
     this.bound = bound;
+    this.trusted = trusted;
   }
 
-  void requireLogin(BiPredicate<String, String> admitted) {
-    logins = admitted;
+  void requireLogin(Site.Login login) {
+    logins = login;
   }
 
-  Optional<Reply> refusal(HttpRequest request) {
+  /** The peer is the socket's. A header that names another is not believed. */
+  Optional<Reply> refusal(HttpRequest request, InetAddress peer) {
     // A web page can point a name of its own at 127.0.0.1, but its browser then sends that name.
     if (bound.getAddress().isLoopbackAddress()
         && !request.headers().getAll("Host").stream().allMatch(this::namesLoopback)) {
@@ -39,27 +44,39 @@ final class Guard {
               "the console listens on loopback, so the Host header must be localhost or a loopback"
                   + " address"));
     }
-    BiPredicate<String, String> admitted = logins;
-    if (admitted != null
-        && !PROBES.contains(Target.parse(request.uri()).path())
-        && !hasLogin(request, admitted)) {
-      return Optional.of(Reply.error(Reply.UNAUTHORIZED, "log in as a super user"));
+    if (PROBES.contains(Target.parse(request.uri()).path())) {
+      return Optional.empty();
     }
-    return Optional.empty();
+    if (!trusted.test(peer)) {
+      return Optional.of(
+          Reply.error(
+              Reply.FORBIDDEN,
+              "the console answers a public address only if it is in basaltTrustedNetworks"));
+    }
+    Site.Login required = logins;
+    return switch (required == null ? Outcome.ADMITTED : logIn(request, peer, required)) {
+      case ADMITTED -> Optional.empty();
+      case REFUSED -> Optional.of(Reply.error(Reply.UNAUTHORIZED, "log in as a super user"));
+      case TOO_SOON ->
+          Optional.of(
+              Reply.error(Reply.TOO_MANY, "too many logins have failed: try again in a second"));
+    };
   }
 
-  private static boolean hasLogin(HttpRequest request, BiPredicate<String, String> admitted) {
+  private static Outcome logIn(HttpRequest request, InetAddress peer, Site.Login required) {
     String header = request.headers().get("Authorization", "");
     if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
-      return false;
+      return Outcome.REFUSED;
     }
     try {
       String login =
           new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
       int colon = login.indexOf(':');
-      return colon >= 0 && admitted.test(login.substring(0, colon), login.substring(colon + 1));
+      return colon < 0
+          ? Outcome.REFUSED
+          : required.attempt(login.substring(0, colon), login.substring(colon + 1), peer);
     } catch (IllegalArgumentException notBase64) {
-      return false;
+      return Outcome.REFUSED;
     }
   }
 

@@ -11,6 +11,7 @@ record Reply(int status, String type, ByteBuffer body) {
   static final int FORBIDDEN = 403;
   static final int NOT_FOUND = 404;
   static final int METHOD_NOT_ALLOWED = 405;
+  static final int TOO_MANY = 429;
   static final int FAILED = 500;
   static final int UNAVAILABLE = 503;
 

@@ -2,11 +2,13 @@ package io.basaltmq.broker.console;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.basaltmq.access.Logins;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -14,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +27,12 @@ public final class Site {
 
   static final int WAITING_MAX = 64;
 
+  /** Checks a name and a password. It must not block. */
+  @FunctionalInterface
+  public interface Login {
+    Logins.Outcome attempt(String name, String password, InetAddress peer);
+  }
+
   private record Backend(Api api, Executor pool) {}
 
   private final Guard guard;
@@ -33,15 +41,20 @@ public final class Site {
   private volatile Semaphore places = new Semaphore(WAITING_MAX);
   private volatile @Nullable Backend backend;
 
-  public Site(InetSocketAddress address, Readiness readiness, Executor assetPool) {
-    this.guard = new Guard(address);
+  /** Peers that are not {@code trusted} get only the probes. */
+  public Site(
+      InetSocketAddress address,
+      Predicate<InetAddress> trusted,
+      Readiness readiness,
+      Executor assetPool) {
+    this.guard = new Guard(address, trusted);
     this.readiness = readiness;
     this.assetPool = assetPool;
   }
 
   /** From now on, all but the probes need a name and a password that pass this test. */
-  public void requireLogin(BiPredicate<String, String> admitted) {
-    guard.requireLogin(admitted);
+  public void requireLogin(Login login) {
+    guard.requireLogin(login);
   }
 
   /** Serves {@code /api/} from now on. Close the pool before the store that the API reads. */
@@ -52,7 +65,7 @@ public final class Site {
   }
 
   /** Never blocks, and never completes with a failure. */
-  CompletableFuture<Reply> serve(HttpRequest request) {
+  CompletableFuture<Reply> serve(HttpRequest request, InetAddress peer) {
     Throwable unreadable = request.decoderResult().cause();
     if (unreadable != null) {
       return completedFuture(
@@ -64,7 +77,7 @@ public final class Site {
     }
     try {
       return guard
-          .refusal(request)
+          .refusal(request, peer)
           .map(CompletableFuture::completedFuture)
           .orElseGet(() -> route(request.method(), Target.parse(request.uri())));
     } catch (RuntimeException failure) {

@@ -9,7 +9,7 @@ import io.basaltmq.transaction.CheckChannel;
 import io.basaltmq.transaction.Transaction;
 import java.nio.ByteBuffer;
 
-/** Sends the check of a transaction to a producer of its group. */
+/** Sends the check of a transaction to a producer of its group that may publish to its topic. */
 public final class ProducerChecks implements CheckChannel {
   private record CheckHeader(
       String topic,
@@ -34,6 +34,11 @@ public final class ProducerChecks implements CheckChannel {
   }
 
   @Override
+  public boolean isWithheld(Transaction transaction) {
+    return producers.areAllBarred(transaction.group(), transaction.topic());
+  }
+
+  @Override
   public boolean ask(Transaction transaction, byte[] message) {
     MessageRecord record = new MessageRecord().at(ByteBuffer.wrap(message), 0);
     String uniqueKey = record.property(Property.TRANSACTION_ID);
@@ -49,6 +54,7 @@ public final class ProducerChecks implements CheckChannel {
             brokerName);
     return producers.offer(
         transaction.group(),
+        transaction.topic(),
         Command.of(RequestCode.CHECK_TRANSACTION).withHeader(header).withBody(message));
   }
 }

@@ -3,8 +3,11 @@ package io.basaltmq.broker.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.net.InetAddresses;
+import io.basaltmq.access.Logins;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpVersion;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,7 +22,11 @@ class SiteTest {
   private final Readiness readiness = new Readiness();
   private final List<Runnable> pool = new ArrayList<>();
   private final Site site =
-      new Site(new InetSocketAddress(InetAddress.getLoopbackAddress(), 1), readiness, pool::add);
+      new Site(
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), 1),
+          InetAddress::isLoopbackAddress,
+          readiness,
+          pool::add);
 
   @Test
   void readyTellsHowFarRecoveryHasCome() {
@@ -49,8 +56,35 @@ class SiteTest {
     assertThat(get("/")).isNotDone();
   }
 
+  @Test
+  void aPeerThatIsNotTrustedGetsOnlyTheProbesWhateverItsHeadersClaim() {
+    InetAddress stranger = InetAddresses.forString("192.0.2.7");
+    HttpRequest request = request("/api/topics");
+    request.headers().set("X-Forwarded-For", "127.0.0.1").set("Forwarded", "for=127.0.0.1");
+
+    assertThat(get(request, stranger).join()).startsWith("403").contains("basaltTrustedNetworks");
+    assertThat(get(request("/health"), stranger).join()).startsWith("200");
+  }
+
+  @Test
+  void aLoginThatComesTooSoonIsToldSo() {
+    site.requireLogin((name, password, peer) -> Logins.Outcome.TOO_SOON);
+    HttpRequest request = request("/");
+    request.headers().set("Authorization", "Basic YTpi");
+
+    assertThat(get(request, InetAddress.getLoopbackAddress()).join()).startsWith("429");
+  }
+
+  private static HttpRequest request(String path) {
+    return new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, path);
+  }
+
   private CompletableFuture<String> get(String path) {
-    return site.serve(new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, path))
+    return get(request(path), InetAddress.getLoopbackAddress());
+  }
+
+  private CompletableFuture<String> get(HttpRequest request, InetAddress peer) {
+    return site.serve(request, peer)
         .thenApply(reply -> reply.status() + " " + UTF_8.decode(reply.body()));
   }
 }

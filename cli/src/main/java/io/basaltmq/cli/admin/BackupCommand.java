@@ -46,7 +46,7 @@ public final class BackupCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Session session = options.client.connect()) {
+    try (Session session = options.client.connectAsOwner()) {
       Broker broker = new Brokers(session, options.name).only();
       Manifest manifest =
           Backup.take(

@@ -41,6 +41,15 @@ public final class ClientOptions {
     return new Session(nameServers(), signer());
   }
 
+  /** For requests that a broker serves to a super user, or without authentication to loopback. */
+  public Session connectAsOwner() throws IOException {
+    Session session = connect();
+    if (accessKey.isEmpty()) {
+      session.preferLoopback();
+    }
+    return session;
+  }
+
   UnaryOperator<Command> signer() throws IOException {
     if (accessKey.isEmpty() != secretKey.isEmpty()) {
       throw new IOException("Give both --accessKey and --secretKey, or neither.");

@@ -57,10 +57,16 @@ public final class Session implements AutoCloseable {
   private final Map<HostAndPort, RemotingClient> clients = new HashMap<>();
   private final List<HostAndPort> nameServers;
   private final UnaryOperator<Command> signer;
+  private boolean fromLoopback;
 
   Session(List<HostAndPort> nameServers, UnaryOperator<Command> signer) {
     this.signer = signer;
     this.nameServers = nameServers;
+  }
+
+  /** From now on, connects to this machine's brokers from a loopback address. */
+  void preferLoopback() {
+    fromLoopback = true;
   }
 
   /** The queues that allow {@link Permission#READ} or {@code WRITE}, unless there is no topic. */
@@ -148,9 +154,12 @@ public final class Session implements AutoCloseable {
   }
 
   private Command call(HostAndPort server, Command request) throws IOException {
-    return clients
-        .computeIfAbsent(server, address -> new RemotingClient(loops, codec, address, tls))
-        .call(signer.apply(request), TIMEOUT);
+    return clients.computeIfAbsent(server, this::clientOf).call(signer.apply(request), TIMEOUT);
+  }
+
+  private RemotingClient clientOf(HostAndPort server) {
+    var client = new RemotingClient(loops, codec, server, tls);
+    return fromLoopback && !nameServers.contains(server) ? client.preferringLoopback() : client;
   }
 
   private static Command expect(String server, Command reply, int... tolerated) throws IOException {

@@ -68,7 +68,7 @@ class GuardedClusterIT {
         .ok();
     admin.call(Requests.commit("wire-consumer", queue, 1)).ok();
 
-    assertThat(firstByteOfTheLog(master)).as("before any slave has signed a request").isEqualTo(-1);
+    assertThat(firstByteOfTheLog(master)).as("without a ticket").isEqualTo(-1);
     Server slave = rig.start(spec.with("brokerRole", "SLAVE").with("brokerId", 1), nameServer);
     BrokerApi onSlave = ann.on(rig, slave);
     BrokerApi slavesAdmin = Login.ROOT.on(rig, slave);

@@ -14,6 +14,7 @@ import io.basaltmq.compat.support.ServerLogs;
 import io.basaltmq.compat.support.Specs;
 import io.basaltmq.compat.support.Wire;
 import io.basaltmq.harness.Server;
+import io.basaltmq.harness.ServerSpec;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.rocketmq.common.message.MessageQueue;
@@ -34,7 +35,7 @@ class ProxyProtocolIT {
 
   @Test
   void connectionsAreListedUnderTheClaimedAddress() {
-    Server broker = rig.start(Specs.broker().with("basaltProxyProtocol", true));
+    Server broker = rig.start(behindBalancer(Specs.broker()));
     for (byte[] prefix : List.of(TEXT, BINARY)) {
       Wire wire = rig.connect(broker);
       wire.write(prefix);
@@ -47,7 +48,7 @@ class ProxyProtocolIT {
   @Tag("slow")
   @Differs("stock's born host is the balancer")
   void aMessageIsBornAtTheClaimedAddress() {
-    Wire wire = rig.connect(rig.start(Specs.broker().with("basaltProxyProtocol", true)));
+    Wire wire = rig.connect(rig.start(behindBalancer(Specs.broker())));
     wire.write(TEXT);
     var broker = new BrokerApi(wire);
     MessageQueue queue = broker.createQueue();
@@ -77,5 +78,10 @@ class ProxyProtocolIT {
     wire.call(new Heartbeat("client", group, "topic").full()).ok();
     assertThat(wire.call(Request.of(CONSUMER_CONNECTIONS).with("consumerGroup", group)).ok().text())
         .contains(CLAIMED);
+  }
+
+  /** The claimed address is a public one, and these tests administer from it. */
+  static ServerSpec behindBalancer(ServerSpec spec) {
+    return spec.with("basaltProxyProtocol", true).with("basaltTrustedNetworks", "192.0.2.7");
   }
 }

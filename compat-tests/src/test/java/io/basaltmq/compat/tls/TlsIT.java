@@ -127,13 +127,10 @@ class TlsIT {
                     "-Dtls.server.trustCertPath="
                         + theirs.writeCertificate(files.resolve("client.pem"))));
     connect(server, ours, theirs).call(Request.of(CLUSTER_INFO)).ok();
+    assertRefused(rig.connect(server));
     // It has the trusted one's name, or the client would not even offer it.
     assertRefused(connect(server, ours, Credential.make(files, "client")));
-    eventually(
-        () ->
-            assertThat(logOf(server))
-                .contains("keeps nobody out", "TLS failed")
-                .doesNotContain("\tat "));
+    eventually(() -> assertThat(logOf(server)).contains("TLS failed").doesNotContain("\tat "));
   }
 
   @Test
@@ -170,6 +167,35 @@ class TlsIT {
 
   @Test
   @Tag("slow")
+  void aBrokerThatEnforcesTlsUsesItForItsOwnCalls() throws Exception {
+    String[] flags = {"-Dtls.server.mode=enforcing"};
+    Server nameServer = rig.start(Specs.nameServer(Specs.UNDER_TEST).withJvmFlags(flags));
+    Server broker = rig.start(Specs.broker().withJvmFlags(flags), nameServer);
+
+    var consumer =
+        rig.clients(nameServer)
+            .litePullConsumer(Names.unique("group"), client -> client.setUseTLS(true));
+    eventually(
+        () ->
+            assertThatCode(() -> assertThat(consumer.fetchMessageQueues("TBW102")).isNotEmpty())
+                .doesNotThrowAnyException());
+    assertRefused(rig.connect(broker));
+  }
+
+  @Test
+  @Tag("slow")
+  @Differs("stock's replication port is open")
+  void aClientWithoutACertificateCannotReadTheLogInstead() throws Exception {
+    Server master = rig.start(strict(Specs.broker()));
+    try (var socket = new Socket(InetAddress.getLoopbackAddress(), master.port() + 1)) {
+      socket.setSoTimeout(Patience.LIMIT_MILLIS);
+      socket.getOutputStream().write(new byte[Long.BYTES]);
+      assertThat(socket.getInputStream().read()).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  @Tag("slow")
   @OursOnly("bin/basalt is ours")
   void ourToolUsesTlsAndVerifiesTheServer() throws Exception {
     Server nameServer = rig.start(strict(Specs.nameServer(Specs.UNDER_TEST)));
@@ -185,7 +211,7 @@ class TlsIT {
   @Test
   @Tag("slow")
   void aProxyPrefixMayComeBeforeTls() throws Exception {
-    Server broker = rig.start(strict(Specs.broker()).with("basaltProxyProtocol", true));
+    Server broker = rig.start(ProxyProtocolIT.behindBalancer(strict(Specs.broker())));
     var socket = new Socket(InetAddress.getLoopbackAddress(), broker.port());
     socket.getOutputStream().write(ProxyProtocolIT.BINARY);
     ProxyProtocolIT.assertListedAsClaimed(rig.own(new Wire(ours.expectOn(socket, theirs))));

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -34,9 +35,9 @@ import org.slf4j.LoggerFactory;
 /**
  * One peer, on either side. Requests go both ways.
  *
- * <p>{@link #call}, {@link #tell}, {@link #offer}, {@link #peer}, {@link #execute}, {@link
- * #whenDone}, {@link #onClose}, {@link #isOpen} and {@link #close} are for any thread. The rest is
- * for the connection's event loop.
+ * <p>{@link #call}, {@link #tell}, {@link #offer}, {@link #peer}, {@link #balancer}, {@link
+ * #execute}, {@link #whenDone}, {@link #onClose}, {@link #isOpen} and {@link #close} are for any
+ * thread. The rest is for the connection's event loop.
  */
 public final class Connection implements Executor {
   private static final Logger log = LoggerFactory.getLogger(Connection.class);
@@ -61,6 +62,7 @@ public final class Connection implements Executor {
   private final Map<Integer, CompletableFuture<Command>> calls = new HashMap<>();
   private final Set<Command> owedNotices = new HashSet<>();
   private volatile InetSocketAddress peer;
+  private volatile @Nullable InetSocketAddress balancer;
   private int nextOpaque;
 
   /** Call it on the channel's event loop. */
@@ -82,7 +84,13 @@ public final class Connection implements Executor {
     return peer;
   }
 
+  /** The other end, if it began with a PROXY-protocol prefix. */
+  public Optional<InetSocketAddress> balancer() {
+    return Optional.ofNullable(balancer);
+  }
+
   void standFor(InetSocketAddress client) {
+    balancer = peer;
     peer = client;
   }
 

@@ -59,7 +59,7 @@ final class Opening extends ChannelInboundHandlerAdapter {
     if (prefix.isPresent()) {
       prefixSeen = true;
       held.skipBytes(prefix.get().size());
-      prefix.get().client().ifPresent(connection::standFor);
+      connection.standFor(prefix.get().client().orElse(connection.peer()));
     }
     return prefixSeen;
   }

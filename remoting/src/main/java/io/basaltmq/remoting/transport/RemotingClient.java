@@ -13,8 +13,10 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +36,7 @@ public final class RemotingClient implements AutoCloseable {
   private @Nullable Connection connection;
   private volatile @Nullable Channel latestChannel;
   private volatile UnaryOperator<Command> signer = UnaryOperator.identity();
+  private volatile boolean fromLoopback;
 
   public RemotingClient(EventLoops loops, HeaderCodec codec, HostAndPort server) {
     this(loops, codec, server, ClientTls.OFF);
@@ -50,6 +53,16 @@ public final class RemotingClient implements AutoCloseable {
   @CanIgnoreReturnValue
   public RemotingClient signingWith(UnaryOperator<Command> newSigner) {
     signer = newSigner;
+    return this;
+  }
+
+  /**
+   * This client, which connects from a loopback address if the server's is one of this machine's.
+   * The system would choose the server's own, which does not pass for local.
+   */
+  @CanIgnoreReturnValue
+  public RemotingClient preferringLoopback() {
+    fromLoopback = true;
     return this;
   }
 
@@ -94,7 +107,7 @@ public final class RemotingClient implements AutoCloseable {
                         new Connection(channel, address, codec, new Routes(), Budgets.unlimited()));
                   }
                 })
-            .connect(address);
+            .connect(address, sourceFor(address.getAddress()));
     latestChannel = connected.channel();
     if (!connected.awaitUninterruptibly().isSuccess()) {
       throw new IOException(
@@ -109,6 +122,13 @@ public final class RemotingClient implements AutoCloseable {
       shakeHands(context.get(), connected.channel(), opened.join(), timeout);
     }
     return opened.join();
+  }
+
+  /** Null leaves it to the system. */
+  private @Nullable InetSocketAddress sourceFor(InetAddress target) throws IOException {
+    return fromLoopback && NetworkInterface.getByInetAddress(target) != null
+        ? new InetSocketAddress(target instanceof Inet6Address ? "::1" : "127.0.0.1", 0)
+        : null;
   }
 
   private void shakeHands(SslContext context, Channel channel, Connection opened, Duration timeout)

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +42,20 @@ public final class Routes {
     CompletionStage<Command> handle(Command request, Connection connection);
   }
 
+  /** Sees a request before its handler, on the event loop. It may throw a {@link Refusal}. */
+  @FunctionalInterface
+  public interface Guard {
+    /** False if it has put the request off, with {@link Connection#retryAfter}. */
+    boolean admits(Frame request, Connection connection);
+  }
+
   private final Map<Integer, Function<Connection, FrameHandler>> factories = new HashMap<>();
   private final Map<Integer, Integer> bodyBytesMax = new HashMap<>();
   private final Map<Integer, Integer> reservedReplyBytes = new HashMap<>();
   private final Map<Integer, FrameHandler> conditions = new HashMap<>();
   private ReplyListener replies = ReplyListener.NONE;
-  private @Nullable FrameHandler guard;
+  private IntPredicate guardedCodes = code -> false;
+  private Guard guard = (request, connection) -> true;
   private @Nullable Function<Connection, FrameHandler> otherwise;
 
   /** Answers whatever comes first with the refusal, and ends the connection. */
@@ -71,13 +80,22 @@ public final class Routes {
         };
   }
 
-  /** Shows every routed request to the guard first, which may throw. Set it before listening. */
-  public void guardWith(FrameHandler first) {
+  /** Shows routed requests with these codes to the guard first. Set it before listening. */
+  public void guardWith(IntPredicate codes, Guard first) {
+    guardedCodes = codes;
     guard = first;
   }
 
   FrameHandler guarded(int code, FrameHandler handler) {
-    return after(guard, after(conditions.get(code), handler));
+    FrameHandler inside = after(conditions.get(code), handler);
+    if (!guardedCodes.test(code)) {
+      return inside;
+    }
+    return (request, connection) -> {
+      if (guard.admits(request, connection)) {
+        inside.handle(request, connection);
+      }
+    };
   }
 
   private static FrameHandler after(@Nullable FrameHandler check, FrameHandler handler) {

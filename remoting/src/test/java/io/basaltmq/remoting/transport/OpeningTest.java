@@ -60,6 +60,7 @@ class OpeningTest {
     trickle(bytesOf(prefix));
     trickle(new byte[1]);
     assertThat(connection.peer().toString()).endsWith(peer);
+    assertThat(connection.balancer().orElseThrow().getPort()).isEqualTo(1);
     assertThat(channel.isOpen()).isTrue();
     assertThat(channel.pipeline().get(Opening.class)).isNull();
   }

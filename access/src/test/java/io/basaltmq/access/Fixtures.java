@@ -1,0 +1,38 @@
+package io.basaltmq.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.InetAddresses;
+import io.basaltmq.common.config.ConfigFile;
+import io.basaltmq.common.config.RemoteAccess;
+import io.basaltmq.common.config.Schema;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+final class Fixtures {
+  private static final Schema SCHEMA =
+      new Schema(
+          AccessKeys.OF_BROKER,
+          AccessKeys.PLUG_INS,
+          List.of(),
+          new RemoteAccess(Set.of(), config -> Path.of("unused")));
+
+  static final PermissionTable BROKER = BrokerPermissions.table("c", offset -> Optional.empty());
+
+  private Fixtures() {}
+
+  static AccessSettings settings(String lines) {
+    return AccessSettings.of(SCHEMA.resolve(ConfigFile.parse(lines.getBytes(UTF_8), "test")));
+  }
+
+  /** An address, and after a space the balancer that has claimed it. */
+  static Origin origin(String addresses) {
+    List<InetAddress> hops =
+        Splitter.on(' ').splitToStream(addresses).map(InetAddresses::forString).toList();
+    return new Origin(hops.get(0), hops.stream().skip(1).findFirst());
+  }
+}
