@@ -1,11 +1,15 @@
 # shellcheck shell=sh
 # Shared by the launchers, which set $home to the directory above bin/.
+# All of them keep to what macOS has too: no GNU options, and ${1+"$@"} where an old bash would call
+# an empty "$@" unset.
 : "${home:?is set by the script that reads this one}"
 
 fail() {
   printf '%s\n' "$1" >&2
   exit 1
 }
+
+[ "${OS:-}" != Windows_NT ] || fail "BasaltMQ does not run on Windows. Use WSL 2 or a Linux container."
 
 # A release archive has lib/. In a checkout, Maven fills cli/target/lib.
 if [ -f "$home/cli/pom.xml" ]; then
@@ -31,7 +35,11 @@ find_java() {
   java=${JAVA_HOME:+$JAVA_HOME/bin/}java
   java_file=$(command -v "$java") ||
     fail "Cannot find $java. Install Java 17 or later, and put it on the PATH or in JAVA_HOME."
-  java_file=$(readlink -f -- "$java_file")
+  while [ -h "$java_file" ]; do
+    link=$(readlink -- "$java_file")
+    case $link in /*) java_file=$link ;; *) java_file=$(dirname -- "$java_file")/$link ;; esac
+  done
+  java_file=$(CDPATH='' cd -P -- "$(dirname -- "$java_file")" && pwd -P)/${java_file##*/}
   # A JDK's release file spares starting a JVM to ask.
   java_version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "${java_file%/bin/java}/release" 2>/dev/null) || :
   [ "${java_version:-0}" -lt 17 ] || return 0
@@ -42,10 +50,15 @@ find_java() {
     fail "BasaltMQ needs Java 17 or later. Set JAVA_HOME, since $java is: $about"
 }
 
+# Prints each file's name, size and time, with GNU's stat or else with BSD's.
+stamps() {
+  stat -L -c '%n %s %Y' "$@" || stat -L -f '%N %z %m' "$@"
+}
+
 # Sets $archive to where the JVM's archive of our classes belongs, for this Java and these jars.
 find_archive() {
   installation=$(printf '%s\n' "$java_file" "$lib" | cksum)
-  version=$(stat -L -c '%n %s %Y' "$java_file" "$lib"/* 2>/dev/null | cksum)
+  version=$(stamps "$java_file" "$lib"/* 2>/dev/null | cksum)
   archive=$cache/${installation%% *}/${version%% *}.jsa
 }
 
@@ -79,7 +92,7 @@ launch() {
   # G1's threads cost two cores more than they save. Two named collectors would clash.
   case "$* ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}" in
     *Use*GC* | *-XX:VMOptionsFile* | *-XX:Flags* | *@*) ;;
-    *) [ "$(nproc 2>/dev/null || echo 3)" -gt 2 ] || flags="$flags -XX:+UseSerialGC" ;;
+    *) [ "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN 2>/dev/null || echo 3)" -gt 2 ] || flags="$flags -XX:+UseSerialGC" ;;
   esac
 
   # The user's flags come last and so win. Ours name no -Xmx, so that an -Xms never clashes.
@@ -88,7 +101,8 @@ launch() {
 }
 
 # A quarter of the memory, up to 4 GB. The rest serves the broker better as page cache.
-broker_heap='-XX:MaxRAMPercentage=25 -XX:ErgoHeapSizeLimit=4g'
+# Under about 250 MB the JVM goes by MinRAMPercentage, which would give the heap half.
+broker_heap='-XX:MaxRAMPercentage=25 -XX:MinRAMPercentage=25 -XX:ErgoHeapSizeLimit=4g'
 
 launch_broker() {
   fills_cache=yes
@@ -96,7 +110,7 @@ launch_broker() {
 }
 
 launch_name_server() {
-  launch '-XX:MaxRAMPercentage=12.5 -XX:ErgoHeapSizeLimit=2g' "$@"
+  launch '-XX:MaxRAMPercentage=12.5 -XX:MinRAMPercentage=25 -XX:ErgoHeapSizeLimit=2g' "$@"
 }
 
 launch_tool() {
