@@ -68,6 +68,14 @@ public record AccessSettings(
         inner.map(user -> new Credentials(user.name(), user.password())));
   }
 
+  /** For a name server or a controller, which knows no users but those of its config. */
+  public void checkSomeoneCanLogIn() {
+    if (authenticates && administrators.isEmpty()) {
+      throw new StartupException(
+          "Authentication is on and there is no user, so nobody could log in, and no broker could register. Set innerClientAuthenticationCredentials as on the brokers.");
+    }
+  }
+
   /** The request, signed if this server has credentials. */
   public Command sign(Command request) {
     return own.map(credentials -> credentials.sign(request)).orElse(request);

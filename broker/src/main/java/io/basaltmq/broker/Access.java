@@ -163,7 +163,10 @@ public final class Access {
     configFile.ifPresent(file -> directories.add(file.toAbsolutePath().resolveSibling("")));
     config
         .given("rocketmqHome")
-        .or(() -> Optional.ofNullable(System.getenv("ROCKETMQ_HOME")))
+        .or(
+            () ->
+                Optional.ofNullable(
+                    System.getProperty("rocketmq.home.dir", System.getenv("ROCKETMQ_HOME"))))
         .ifPresent(home -> directories.add(Path.of(home, "conf")));
     try {
       PlainAccounts accounts = PlainAccounts.read(directories);

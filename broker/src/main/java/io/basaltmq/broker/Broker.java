@@ -6,13 +6,15 @@ import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.Logins;
 import io.basaltmq.access.User;
 import io.basaltmq.broker.config.BrokerKeys;
-import io.basaltmq.broker.config.MetricKeys;
 import io.basaltmq.broker.config.StoreKeys;
+import io.basaltmq.broker.metrics.Telemetry;
 import io.basaltmq.broker.pop.AssignmentRequests;
 import io.basaltmq.broker.registration.Registrar;
 import io.basaltmq.broker.registration.RouteLookup;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Memory;
+import io.basaltmq.common.lifecycle.Platform;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.tls.ClientTls;
@@ -69,7 +71,9 @@ public final class Broker implements AutoCloseable {
    */
   public static Broker start(
       Config config, InstantSource time, Consumer<String> progress, Consumer<Throwable> onFatal) {
+    Platform.check();
     Replication.settle(config);
+    StartChecks.warnings(config, Memory.ofThisProcess()).forEach(progress);
     try (var opened = new CloseStack()) {
       var broker =
           opened.push(new Broker(config, time.withZone(ZoneId.systemDefault()), progress, onFatal));
@@ -97,6 +101,7 @@ public final class Broker implements AutoCloseable {
       Access.otherAdministrators(configuredUsers, core.users()).ifPresent(progress);
     }
     var logins = new Logins(access, core.users(), Ticker.systemTicker());
+    StartChecks.checkLogins(access, core, progress);
     Shared shared = Shared.start(config, core, clock, opened);
     Function<HostAndPort, RemotingClient> clients =
         server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(access::sign);
@@ -140,8 +145,17 @@ public final class Broker implements AutoCloseable {
     var server =
         new RemotingServer(
             shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), entrance);
-    if (MetricKeys.areOn(config)) {
-      Metering.wire(config, core, shared, replication, routes, server, opened);
+    Optional<Telemetry> telemetry = Telemetry.start(config, progress);
+    if (telemetry.isPresent()) {
+      Metering.wire(
+          opened.push(telemetry.get()).instruments(),
+          config,
+          core,
+          shared,
+          replication,
+          routes,
+          server,
+          opened);
     }
     opened.push(server);
     int port = config.get(BrokerKeys.LISTEN_PORT);

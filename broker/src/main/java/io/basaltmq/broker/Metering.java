@@ -11,7 +11,6 @@ import io.basaltmq.broker.metrics.ReplicationMetrics;
 import io.basaltmq.broker.metrics.RequestMetrics;
 import io.basaltmq.broker.metrics.RocksMetrics;
 import io.basaltmq.broker.metrics.StoreMetrics;
-import io.basaltmq.broker.metrics.Telemetry;
 import io.basaltmq.broker.metrics.TimerMetrics;
 import io.basaltmq.broker.metrics.TrafficMetrics;
 import io.basaltmq.broker.metrics.TransactionMetrics;
@@ -29,6 +28,7 @@ final class Metering {
 
   /** Call it before the server listens. What must be closed goes on the stack. */
   static void wire(
+      Instruments instruments,
       Config config,
       Core core,
       Shared shared,
@@ -37,7 +37,6 @@ final class Metering {
       RemotingServer server,
       CloseStack opened)
       throws IOException {
-    Instruments instruments = opened.push(Telemetry.start(config)).instruments();
     shared
         .activity()
         .tell(

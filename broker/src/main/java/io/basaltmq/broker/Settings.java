@@ -192,7 +192,8 @@ final class Settings {
         replicationAddress(config),
         config.live(BrokerKeys.PERMISSION),
         Comparators.min(config.get(BrokerKeys.REGISTER_PERIOD), REGISTER_PERIOD_MAX),
-        config.get(BrokerKeys.REGISTER_ALL_TOPICS));
+        config.get(BrokerKeys.REGISTER_ALL_TOPICS),
+        config.get(BrokerKeys.ZONE));
   }
 
   static boolean wantsNotices(Config config, @Nullable GroupConfig group) {

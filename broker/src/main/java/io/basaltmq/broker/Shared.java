@@ -46,7 +46,12 @@ record Shared(
     var loops = opened.push(new EventLoops("broker-io", config.get(BrokerKeys.EVENT_LOOPS)));
     var consumers =
         new Consumers(group -> Settings.wantsNotices(config, core.groups().find(group)), ticker);
-    var clients = new Clients(consumers, core.producers(), new QueueLocks(ticker), ticker);
+    var clients =
+        new Clients(
+            consumers,
+            core.producers(),
+            new QueueLocks(ticker, config.get(BrokerKeys.QUEUE_LEASE)),
+            ticker);
     loops.every(HOUSEKEEPING_PERIOD, () -> clients.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT)));
     return new Shared(
         clients,

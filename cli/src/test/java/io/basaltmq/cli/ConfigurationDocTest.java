@@ -47,8 +47,17 @@ class ConfigurationDocTest {
       | `BASALT_CACHE` | Where the JVM's archive of our classes is kept: by default `.basaltmq/cache` in the user's home, or `cli/target/cache` in a checkout. A broker makes it 5 s after its first start, which costs 8 s of CPU and 43 MB, and later starts take half the time. An empty value turns it off. |
       | `ROCKETMQ_SERIALIZE_TYPE` | The header codec that the server writes: `JSON`, the default, or `ROCKETMQ`. Both are always read. |
 
+      | RocketMQ's flag | Meaning |
+      | --- | --- |
+      | `-Drocketmq.namesrv.addr`, `-Drocketmq.serialize.type`, `-Drocketmq.home.dir` | As `NAMESRV_ADDR`, `ROCKETMQ_SERIALIZE_TYPE` and `ROCKETMQ_HOME`, over which they win. |
+      | `-Drocketmq.broker.diskSpaceWarningLevelRatio`, `-Drocketmq.broker.diskSpaceCleanForciblyRatio` | They override the keys of those names. |
+      | `-Drocketmq.zone`, or `ROCKETMQ_ZONE` | `basaltZone`, unless the file sets it. |
+      | `-Drocketmq.broker.rebalance.lockMaxLiveTime` | `basaltQueueLockMillis`, unless the file sets it. |
+      | `-Dtls.*` | See [TLS](tls.md). |
+      | Any other `-Drocketmq.*` or `-Dcom.rocketmq.*`, or a key given as a flag | One warning lists them as ignored. |
+
       The heap may grow to this share of the machine's memory, or of the container's limit. To set
-      it, use `JAVA_OPT_EXT=-Xmx1g`.
+      it, use `JAVA_OPT_EXT=-Xmx1g`. [Deployment](deployment.md#containers) has the shares of the other parts.
 
       | Server | Share | On 1 GB | At most |
       | --- | --- | --- | --- |
@@ -80,6 +89,10 @@ class ConfigurationDocTest {
 
       | The file has | Result |
       | --- | --- |
+      | `8MB`, `1024 * 1024`, `3d`, `0.90`, `90%%` or `off` | It means what it says. `K`, `M` and `G` are powers of 1,024, and times take `ms`, `s`, `m`, `h` and `d`. |
+      | `${name}` where that is no legal value, as in a path or an address | It stands for that key's value, or else for that system property or variable. |
+      | A value that RocketMQ would read otherwise | A note gives both readings. |
+      | A path that leads to data only as RocketMQ reads it | The start stops, names that folder, and gives the line to write. |
       | A value that cannot be read | The start stops, with the file, the line and what was expected. |
       | A full-width `＝` or `：` after a key | The start stops, with the line. |
       | Bytes that are not UTF-8 or marked UTF-16 | It is read as ISO-8859-1, as in RocketMQ. Comments do no harm, and a value that looks garbled gets a warning. |

@@ -75,6 +75,13 @@ public final class Controller implements AutoCloseable {
     }
     HeaderCodec codec = HeaderCodec.configured();
     AccessSettings access = AccessSettings.of(config);
+    access.checkSomeoneCanLogIn();
+    if (access.authenticates()
+        && access.own().isEmpty()
+        && settings.peers().addresses().size() > 1) {
+      throw new StartupException(
+          "Authentication is on, so the controllers could not log in to each other. Set innerClientAuthenticationCredentials on all of them.");
+    }
     ClientTls tls =
         ClientTls.from(System.getProperties(), ClientTls.isEnabled(System.getProperties()));
     try (var opened = new CloseStack()) {

@@ -58,6 +58,7 @@ public final class NameServer implements AutoCloseable {
       Predicate<String> isExpected) {
     HeaderCodec codec = HeaderCodec.configured();
     AccessSettings access = AccessSettings.of(config);
+    access.checkSomeoneCanLogIn();
     KvConfig kv = KvConfig.load(config.get(NameServerKeys.KV_CONFIG_FILE));
     var registry =
         new Registry(

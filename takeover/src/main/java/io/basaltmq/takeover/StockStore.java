@@ -59,6 +59,13 @@ public record StockStore(StoreLayout layout, Tables tables, StockQueues queues) 
     try (DirectoryStream<Path> logs = Files.newDirectoryStream(layout.root(), "dledger-*")) {
       logs.forEach(log -> obstacles.add(log + " is a DLedger log"));
     }
+    if (obstacles.isEmpty()
+        && queues.lastLogOffset() >= 0
+        && LogFiles.startsIn(layout.commitLog()).isEmpty()) {
+      obstacles.add(
+          "its queues have messages, but %s has no log. Set storePathCommitLog. Without that key, older RocketMQ 4 keeps the log in store/commitlog in the user's home, whatever storePathRootDir says."
+              .formatted(layout.commitLog()));
+    }
     tables
         .topicConfigTable()
         .forEach(

@@ -16,7 +16,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class QueueLocks {
   private static final Logger log = LoggerFactory.getLogger(QueueLocks.class);
-  private static final Duration LEASE = Duration.ofSeconds(60);
   private static final int LEASE_BYTES = 384;
 
   private record Lease(String clientId, long renewedAtNanos, int bytes) {}
@@ -24,14 +23,16 @@ public final class QueueLocks {
   private final Table<String, MessageQueue, Lease> byGroup = HashBasedTable.create();
   private final RateLimiter warnings = RateLimiter.create(0.1);
   private final Ticker ticker;
+  private final Duration term;
   private final long bytesMax;
   private long usedBytes;
 
-  public QueueLocks(Ticker ticker) {
-    this(ticker, Runtime.getRuntime().maxMemory() / 16);
+  public QueueLocks(Ticker ticker, Duration term) {
+    this(ticker, term, Runtime.getRuntime().maxMemory() / 16);
   }
 
-  QueueLocks(Ticker ticker, long bytesMax) {
+  QueueLocks(Ticker ticker, Duration term, long bytesMax) {
+    this.term = term;
     this.ticker = ticker;
     this.bytesMax = bytesMax;
   }
@@ -90,6 +91,6 @@ public final class QueueLocks {
   }
 
   private boolean isOver(Lease lease) {
-    return ticker.read() - lease.renewedAtNanos > LEASE.toNanos();
+    return ticker.read() - lease.renewedAtNanos > term.toNanos();
   }
 }

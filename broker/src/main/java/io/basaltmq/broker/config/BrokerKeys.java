@@ -124,6 +124,20 @@ public final class BrokerKeys {
               BOOLEAN,
               "false",
               "Set it when name servers run with `deleteTopicWithBrokerRegistration`: every registration then lists all topics."));
+  public static final Key<String> ZONE =
+      KEYS.atRestart(
+          Key.of(
+              "basaltZone",
+              ValueType.TEXT,
+              "",
+              "The broker's zone, for clients that ask only for their own zone's routes. RocketMQ's `-Drocketmq.zone` and `ROCKETMQ_ZONE` stand in for it."));
+  public static final Key<Duration> QUEUE_LEASE =
+      KEYS.atRestart(
+          Key.of(
+              "basaltQueueLockMillis",
+              duration(MILLISECONDS, 1),
+              "60000",
+              "How long an ordered consumer holds a queue without renewing its lock. RocketMQ's `-Drocketmq.broker.rebalance.lockMaxLiveTime` stands in for it."));
   public static final Key<Integer> EVENT_LOOPS =
       KEYS.atRestart(
           Key.derived(
@@ -223,7 +237,7 @@ public final class BrokerKeys {
       KEYS.dynamic(
           Key.of(
               "maxMessageSize",
-              atLeast(1),
+              ValueType.bytes(1),
               "4194304",
               "The largest body, or batch, in bytes. A frame holds under 16 MiB, whatever this says."));
   public static final Key<Duration> BUSY_TIMEOUT =
@@ -244,7 +258,7 @@ public final class BrokerKeys {
       KEYS.dynamic(
           Key.of(
               "maxTransferBytesOnMessageInMemory",
-              atLeast(1),
+              ValueType.bytes(1),
               "262144",
               "The most bytes in the reply to a pull. The first message always fits."));
   public static final Key<Boolean> LONG_POLLING =
@@ -286,7 +300,7 @@ public final class BrokerKeys {
       KEYS.dynamic(
           Key.of(
               "accessMessageInMemoryMaxRatio",
-              integer(0, 100),
+              ValueType.percent(0),
               "40",
               "A new group starts at a queue's offset 0 if less log than this percentage of the machine's memory has been written since. With `slaveReadEnable`, a consumer that is further behind is sent to a slave."));
   public static final Key<Boolean> PROPERTY_FILTERS =

@@ -19,7 +19,7 @@ final class BrokerValues {
       ValueType.matching(
           "a name of up to 100 characters, without spaces or quotes",
           "[^\\s\\h\\p{Cntrl}\"'\u2018\u2019\u201C\u201D]{1,100}");
-  static final ValueType<Integer> PERCENT = integer(1, 100);
+  static final ValueType<Integer> PERCENT = ValueType.percent(1);
   static final ValueType<Set<Integer>> HOURS_OF_DAY =
       new ValueType<>(
           "hours from 00 to 23, separated by ';'",

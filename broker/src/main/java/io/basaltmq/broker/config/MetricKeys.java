@@ -8,11 +8,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.ValueType;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /** The settings of the metrics. OpenTelemetry's own variables override them. */
@@ -21,7 +21,17 @@ public final class MetricKeys {
     DISABLE,
     PROM,
     OTLP_GRPC,
-    LOG
+    LOG;
+
+    /** OpenTelemetry's name for it. */
+    public String sdkName() {
+      return switch (this) {
+        case DISABLE -> "none";
+        case PROM -> "prometheus";
+        case OTLP_GRPC -> "otlp";
+        case LOG -> "logging-otlp";
+      };
+    }
   }
 
   static final KeyList KEYS = new KeyList();
@@ -32,13 +42,21 @@ public final class MetricKeys {
           MetricKeys::pairsIn,
           Joiner.on(',').withKeyValueSeparator(':')::join);
 
+  /** RocketMQ also takes an exporter by its place in this list. */
+  private static final List<Exporter> BY_NUMBER =
+      List.of(Exporter.DISABLE, Exporter.OTLP_GRPC, Exporter.PROM, Exporter.LOG);
+
+  private static final ValueType<Exporter> EXPORTERS =
+      ValueType.of(
+          ValueType.choice(Exporter.class).expected(),
+          text ->
+              text.matches("[0-3]")
+                  ? BY_NUMBER.get(Integer.parseInt(text))
+                  : ValueType.choice(Exporter.class).parser().apply(text));
+
   public static final Key<Exporter> EXPORTER =
       KEYS.atRestart(
-          Key.of(
-                  "metricsExporterType",
-                  ValueType.choice(Exporter.class),
-                  "DISABLE",
-                  "How [metrics](metrics.md) leave.")
+          Key.of("metricsExporterType", EXPORTERS, "DISABLE", "How [metrics](metrics.md) leave.")
               .important());
   public static final Key<String> PROMETHEUS_HOST =
       KEYS.atRestart(
@@ -128,10 +146,9 @@ public final class MetricKeys {
 
   /** Whether the key or OpenTelemetry's own variable names an exporter. */
   public static boolean areOn(Config config) {
-    String chosen =
-        System.getProperty(
-            "otel.metrics.exporter", Strings.nullToEmpty(System.getenv("OTEL_METRICS_EXPORTER")));
-    return chosen.isEmpty() ? config.get(EXPORTER) != Exporter.DISABLE : !chosen.equals("none");
+    return !OtelVariables.ofThisProcess()
+        .exporters(config.get(EXPORTER).sdkName(), warning -> {})
+        .equals(Exporter.DISABLE.sdkName());
   }
 
   private static Key<Boolean> family(String name, String subject) {

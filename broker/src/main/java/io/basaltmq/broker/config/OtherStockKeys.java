@@ -25,7 +25,7 @@ final class OtherStockKeys {
           whenOn("enableLmq", "light message queues"),
           whenOn("enableMultiDispatch", "light message queues"),
           whenOn("coldDataFlowControlEnable", "cold-read limits"),
-          whenOn("fetchNamesrvAddrByAddressServer", "an address server"),
+          whenOn("fetchNamesrvAddrByAddressServer", "an address server").unlessSet("namesrvAddr"),
           whenOn("fetchNameSrvAddrByDnsLookup", "discovery of name servers by DNS"),
           whenSet("messageStorePlugIn", "store plug-ins"),
           whenSet("readOnlyCommitLogStorePaths", "a commit log in several directories"),

@@ -56,7 +56,7 @@ public final class ReplicationKeys {
       KEYS.dynamic(
           Key.of(
               "haMaxGapNotInSync",
-              atLeast(1),
+              ValueType.bytes(1),
               "268435456",
               "A slave that is this many bytes behind is not waited for."));
   public static final Key<Boolean> READ_SLAVES =

@@ -11,6 +11,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.ValueType;
+import io.basaltmq.common.lifecycle.Memory;
 import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.index.ConsumeQueueFiles;
 import io.basaltmq.store.file.retention.EarlyDeletion;
@@ -59,22 +60,23 @@ public final class StoreKeys {
       KEYS.atRestart(
           Key.of(
               "mappedFileSizeConsumeQueue",
-              atLeast(ConsumeQueueFiles.ENTRY_BYTES),
+              ValueType.bytes(ConsumeQueueFiles.ENTRY_BYTES),
               "6000000",
               "The size of a queue's files, with `storeType=default`."));
   public static final Key<Integer> SEGMENT_BYTES =
       KEYS.atRestart(
           Key.of(
               "mappedFileSizeCommitLog",
-              atLeast(4096),
+              ValueType.bytes(4096),
               "1073741824",
               "The size of a commit log segment, in bytes. A store keeps the size that it was created with."));
   public static final Key<Integer> INDEX_MEMORY_MIB =
       KEYS.atRestart(
-          Key.of(
+          Key.derived(
               "basaltIndexMemoryMiB",
               atLeast(16),
-              "96",
+              "96, or less under a small [memory limit](deployment.md#containers)",
+              config -> (int) (Memory.ofThisProcess().indexBytes() >> 20),
               "The native memory that all RocksDB databases share, for caches and write buffers."));
   public static final Key<FlushMode> FLUSH_MODE =
       KEYS.dynamic(

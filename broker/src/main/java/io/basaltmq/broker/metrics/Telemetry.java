@@ -9,6 +9,7 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.basaltmq.broker.config.BrokerKeys;
 import io.basaltmq.broker.config.MetricKeys;
+import io.basaltmq.broker.config.OtelVariables;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.opentelemetry.api.common.Attributes;
@@ -21,6 +22,8 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -28,7 +31,8 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
 /** OpenTelemetry's SDK, set up from the broker's keys and then from its own variables. */
 public final class Telemetry implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Telemetry.class);
-  private static final String EXPORTER = "otel.metrics.exporter";
+  private static final String EXPORTER = OtelVariables.EXPORTER;
+  private static final String CONFIG_FILE = "otel.config.file";
   private static final String SERIES_MAX = "otel.java.metrics.cardinality.limit";
 
   /** A collector that is away must not hold up a stop. */
@@ -47,30 +51,36 @@ public final class Telemetry implements AutoCloseable {
   }
 
   /**
-   * Starts the exporter.
+   * Starts the exporters, if the keys or the variables name any.
    *
-   * @throws StartupException if the port is taken or a setting is unreadable
+   * @param warnings is told of variables that are not followed
+   * @throws StartupException if the port is taken or one of the broker's keys is unusable
    */
-  public static Telemetry start(Config config) {
-    if (SDK_LOG.getUseParentHandlers()) {
-      SDK_LOG.setUseParentHandlers(false);
-      SDK_LOG.addHandler(new SLF4JBridgeHandler());
+  public static Optional<Telemetry> start(Config config, Consumer<String> warnings) {
+    OtelVariables variables = OtelVariables.ofThisProcess();
+    String configured = config.get(MetricKeys.EXPORTER).sdkName();
+    // The SDK looks for this file before it asks us, and only a flag can hide the variable.
+    String fileFlag = System.getProperty(CONFIG_FILE);
+    if (!variables.values().getOrDefault(CONFIG_FILE, "").isEmpty()) {
+      warnings.accept("OTEL_CONFIG_FILE is ignored: BasaltMQ reads no such file.");
+      System.setProperty(CONFIG_FILE, "");
     }
-    int[] seriesMax = {0};
     try {
-      OpenTelemetrySdk sdk =
-          AutoConfiguredOpenTelemetrySdk.builder()
-              .addPropertiesSupplier(() -> propertiesOf(config))
-              .addPropertiesCustomizer(
-                  inForce -> {
-                    seriesMax[0] = inForce.getInt(SERIES_MAX, 0);
-                    return corrections(inForce, seriesMax[0]);
-                  })
-              .disableShutdownHook()
-              .build()
-              .getOpenTelemetrySdk();
-      return new Telemetry(
-          sdk, new Instruments(sdk.getMeter("broker-meter"), labelsOf(config), seriesMax[0]));
+      try {
+        return build(config, variables.exporters(configured, warnings), Map.of());
+      } catch (RuntimeException e) {
+        if (variables.values().isEmpty() || Throwables.getRootCause(e) instanceof BindException) {
+          throw e;
+        }
+        warnings.accept(
+            "The OTEL_* variables are ignored, and metrics follow metricsExporterType=%s: %s"
+                .formatted(config.get(MetricKeys.EXPORTER), e.getMessage()));
+        Map<String, String> own = propertiesOf(config);
+        return build(
+            config,
+            configured,
+            Maps.toMap(variables.values().keySet(), name -> own.getOrDefault(name, "")));
+      }
     } catch (RuntimeException e) {
       Throwable cause = Throwables.getRootCause(e);
       throw new StartupException(
@@ -80,23 +90,46 @@ public final class Telemetry implements AutoCloseable {
                       cause.getMessage(),
                       prometheusHost(config),
                       config.get(MetricKeys.PROMETHEUS_PORT))
-              : "The metrics cannot be set up: %s. Check the metrics* keys and the OTEL_* variables."
+              : "The metrics cannot be set up: %s. Check the metrics* keys."
                   .formatted(e.getMessage()),
           e);
+    } finally {
+      System.getProperties().compute(CONFIG_FILE, (name, hidden) -> fileFlag);
     }
+  }
+
+  /** {@code masks} take the place of the variables of their names. */
+  private static Optional<Telemetry> build(
+      Config config, String exporters, Map<String, String> masks) {
+    if (exporters.equals("none")) {
+      return Optional.empty();
+    }
+    if (SDK_LOG.getUseParentHandlers()) {
+      SDK_LOG.setUseParentHandlers(false);
+      SDK_LOG.addHandler(new SLF4JBridgeHandler());
+    }
+    int[] seriesMax = {0};
+    OpenTelemetrySdk sdk =
+        AutoConfiguredOpenTelemetrySdk.builder()
+            .addPropertiesSupplier(() -> propertiesOf(config))
+            .addPropertiesCustomizer(inForce -> masks)
+            .addPropertiesCustomizer(inForce -> Map.of(EXPORTER, exporters))
+            .addPropertiesCustomizer(
+                inForce -> {
+                  seriesMax[0] = inForce.getInt(SERIES_MAX, config.get(MetricKeys.SERIES_MAX));
+                  return corrections(inForce, seriesMax[0]);
+                })
+            .disableShutdownHook()
+            .build()
+            .getOpenTelemetrySdk();
+    return Optional.of(
+        new Telemetry(
+            sdk, new Instruments(sdk.getMeter("broker-meter"), labelsOf(config), seriesMax[0])));
   }
 
   private static Map<String, String> propertiesOf(Config config) {
     MetricKeys.Exporter exporter = config.get(MetricKeys.EXPORTER);
     Map<String, String> properties = new HashMap<>();
-    properties.put(
-        EXPORTER,
-        switch (exporter) {
-          case DISABLE -> "none";
-          case PROM -> "prometheus";
-          case OTLP_GRPC -> "otlp";
-          case LOG -> "logging-otlp";
-        });
     properties.put("otel.exporter.prometheus.host", prometheusHost(config));
     properties.put(
         "otel.exporter.prometheus.port", config.get(MetricKeys.PROMETHEUS_PORT).toString());
@@ -143,6 +176,8 @@ public final class Telemetry implements AutoCloseable {
             Map.of(
                 "otel.traces.exporter",
                 "none",
+                "otel.traces.sampler",
+                "always_off",
                 "otel.logs.exporter",
                 "none",
                 "otel.propagators",

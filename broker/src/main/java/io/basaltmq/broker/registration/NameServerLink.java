@@ -1,5 +1,6 @@
 package io.basaltmq.broker.registration;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.RateLimiter;
@@ -196,7 +197,7 @@ final class NameServerLink implements Worker {
             RegisterBrokerHeader.checksumOf(body),
             null,
             false,
-            null);
+            Strings.emptyToNull(settings.zone()));
     Command reply =
         client.call(
             Command.of(RequestCode.REGISTER_BROKER).withHeader(header).withBody(body),

@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 /**
  * What a broker says of itself, and how often.
  *
+ * @param zone empty for none
  * @param alwaysAllTopics whether name servers drop the topics that a registration leaves out
  */
 public record RegistrationSettings(
@@ -14,4 +15,5 @@ public record RegistrationSettings(
     String replicationAddress,
     Supplier<Integer> brokerPermission,
     Duration period,
-    boolean alwaysAllTopics) {}
+    boolean alwaysAllTopics,
+    String zone) {}

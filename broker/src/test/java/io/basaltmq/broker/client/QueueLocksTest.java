@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
 import io.basaltmq.remoting.protocol.MessageQueue;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +21,7 @@ class QueueLocksTest {
               return nanos;
             }
           },
+          Duration.ofSeconds(60),
           100_000);
 
   @Test

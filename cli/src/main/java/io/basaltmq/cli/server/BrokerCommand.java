@@ -1,7 +1,5 @@
 package io.basaltmq.cli.server;
 
-import static com.google.common.base.Strings.nullToEmpty;
-
 import com.google.common.net.HostAndPort;
 import io.basaltmq.broker.Broker;
 import io.basaltmq.broker.config.BrokerKeys;
@@ -11,6 +9,7 @@ import io.basaltmq.common.config.Setting;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,7 +44,7 @@ public final class BrokerCommand implements Runnable {
     }
     var process = new Foreground(Role.BROKER, terminal);
     process.serve(
-        options.warnings(config),
+        options.warnings(),
         () -> Broker.start(config, InstantSource.system(), process::say, process::fail),
         broker -> {
           broker.consoleWarning().ifPresent(terminal::warn);
@@ -55,13 +54,12 @@ public final class BrokerCommand implements Runnable {
 
   /** As in RocketMQ, the option overrides the file, and the file the environment. */
   private Config loadConfig() {
-    String key = BrokerKeys.NAME_SERVERS.name();
-    String inherited =
-        System.getProperty("rocketmq.namesrv.addr", nullToEmpty(System.getenv("NAMESRV_ADDR")));
-    return BrokerKeys.SCHEMA.load(
-        inherited.isBlank() ? List.of() : List.of(new Setting(key, inherited, "NAMESRV_ADDR")),
-        options.file(),
-        nameServers == null ? List.of() : List.of(new Setting(key, nameServers, "option -n")));
+    StockFlags flags = StockFlags.ofThisProcess();
+    List<Setting> stronger = new ArrayList<>(flags.stronger());
+    if (nameServers != null) {
+      stronger.add(new Setting(BrokerKeys.NAME_SERVERS.name(), nameServers, "option -n"));
+    }
+    return options.load(BrokerKeys.SCHEMA, flags.weaker(), stronger, terminal);
   }
 
   /** RocketMQ's, to the letter: users' scripts wait for it. */

@@ -3,6 +3,7 @@ package io.basaltmq.cli.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.basaltmq.common.lifecycle.Memory;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -26,6 +27,9 @@ final class ClassCache {
 
   /** By then the first requests have loaded their classes too. */
   private static final Duration DELAY = Duration.ofSeconds(5);
+
+  /** The JVM that makes the archive shares the broker's container, and must not get it killed. */
+  private static final long SPARE_BYTES_MIN = 512 << 20;
 
   private final Path archive;
   private final Path classList;
@@ -58,7 +62,9 @@ final class ClassCache {
     try (FileChannel file =
             FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         FileLock lock = file.tryLock()) {
-      if (lock != null && !Files.exists(archive)) {
+      if (lock != null
+          && !Files.exists(archive)
+          && Memory.ofThisProcess().spareBytes() >= SPARE_BYTES_MIN) {
         dump();
         deleteAllBut(Set.of(archive, lockFile));
       }

@@ -25,7 +25,7 @@ public final class ControllerCommand implements Runnable {
 
   @Override
   public void run() {
-    Config config = ControllerKeys.SCHEMA.load(List.of(), options.file(), List.of());
+    Config config = options.load(ControllerKeys.SCHEMA, List.of(), List.of(), terminal);
     if (options.onlyPrint()) {
       options.print(config, terminal);
       return;
@@ -35,7 +35,7 @@ public final class ControllerCommand implements Runnable {
     String bootLine =
         "The Controller Server boot success. serializeType=" + HeaderCodec.configured();
     process.serve(
-        options.warnings(config),
+        options.warnings(),
         () ->
             Controller.start(
                 config, editorOf(config), config.get(ControllerKeys.BIND_ADDRESS), process::fail),

@@ -3,11 +3,13 @@ package io.basaltmq.cli.server;
 import io.basaltmq.cli.text.HelpOption;
 import io.basaltmq.cli.text.Terminal;
 import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.Schema;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.config.StockReading;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,18 +39,32 @@ final class LaunchOptions {
   @Parameters(hidden = true)
   List<String> strays = new ArrayList<>();
 
-  Optional<Path> file() {
-    return Optional.ofNullable(file);
+  private final List<String> warnings = new ArrayList<>();
+
+  /** Reads the config, and says at once where RocketMQ would read it otherwise. */
+  Config load(Schema schema, List<Setting> weaker, List<Setting> stronger, Terminal terminal) {
+    Config config = schema.load(weaker, Optional.ofNullable(file), stronger);
+    noteDifferences(config, terminal);
+    warnings.addAll(config.warnings());
+    StockFlags.ofThisProcess().warning(schema).ifPresent(warnings::add);
+    for (String stray : strays) {
+      warnings.add(
+          "the argument \"%s\" is ignored, as it is by RocketMQ; settings go in the -c file"
+              .formatted(stray));
+    }
+    return config;
   }
 
-  List<String> warnings(Config config) {
-    return Stream.concat(
-            config.warnings().stream(),
-            strays.stream()
-                .map(
-                    "the argument \"%s\" is ignored, as it is by RocketMQ; settings go in the -c file"
-                        ::formatted))
-        .toList();
+  static void noteDifferences(Config config, Terminal terminal) {
+    for (String note :
+        config.file().map(read -> StockReading.compare(config, read)).orElse(List.of())) {
+      terminal.err().println("Note: " + note);
+    }
+  }
+
+  /** Of what was loaded. */
+  List<String> warnings() {
+    return warnings;
   }
 
   boolean onlyPrint() {
@@ -56,7 +72,7 @@ final class LaunchOptions {
   }
 
   void print(Config config, Terminal terminal) {
-    warnings(config).forEach(terminal::warn);
+    warnings.forEach(terminal::warn);
     config.lines(key -> printAll || key.isImportant()).forEach(terminal.out()::println);
   }
 }

@@ -30,14 +30,14 @@ public final class NameServerCommand implements Runnable {
 
   @Override
   public void run() {
-    Config config = NameServerKeys.SCHEMA.load(List.of(), options.file(), List.of());
+    Config config = options.load(NameServerKeys.SCHEMA, List.of(), List.of(), terminal);
     if (options.onlyPrint()) {
       options.print(config, terminal);
       return;
     }
     var process = new Foreground(Role.NAMESRV, terminal);
     process.serve(
-        options.warnings(config),
+        options.warnings(),
         () -> NameServer.start(config, InstantSource.system(), process::fail),
         server -> List.of(bootLine(config, server)));
   }

@@ -40,10 +40,12 @@ record Standalone(CloseStack parts, Broker broker, List<String> bootLines)
 
       // Not the broker's own default store, where a user who comes from RocketMQ has that one's.
       Path ownStore = Path.of(System.getProperty("user.home"), ".basaltmq", "store");
-      List<Setting> defaults =
-          List.of(
-              setting(BrokerKeys.BROKER_NAME, "broker-a"), setting(StoreKeys.STORE_ROOT, ownStore));
-      List<Setting> ofBroker = new ArrayList<>(options);
+      StockFlags flags = StockFlags.ofThisProcess();
+      List<Setting> defaults = new ArrayList<>(flags.weaker());
+      defaults.add(setting(BrokerKeys.BROKER_NAME, "broker-a"));
+      defaults.add(setting(StoreKeys.STORE_ROOT, ownStore));
+      List<Setting> ofBroker = new ArrayList<>(flags.stronger());
+      ofBroker.addAll(options);
       ofBroker.add(setting(BrokerKeys.BIND_ADDRESS, LOOPBACK));
       ofBroker.add(setting(ConsoleKeys.HOST, LOOPBACK));
       ofBroker.add(setting(BrokerKeys.ADVERTISED_HOST, LOOPBACK));

@@ -66,9 +66,12 @@ public final class StandaloneCommand implements Runnable {
             brokerSettings(),
             new Setting(
                 NameServerKeys.LISTEN_PORT.name(), nameServerPort, "option --namesrv-port"));
+    LaunchOptions.noteDifferences(plan.broker(), terminal);
+    List<String> warnings = new ArrayList<>(plan.broker().warnings());
+    StockFlags.ofThisProcess().warning(BrokerKeys.SCHEMA).ifPresent(warnings::add);
     var process = new Foreground(Role.STANDALONE, terminal);
     process.serve(
-        plan.broker().warnings(),
+        warnings,
         () -> Standalone.start(plan, process::say, process::fail),
         servers -> greeting(plan, servers));
   }

@@ -13,6 +13,7 @@ import io.basaltmq.cli.text.Terminal;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigFile;
 import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.config.StockReading;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.takeover.Findings;
@@ -72,11 +73,9 @@ public final class MigrateCommands {
       @Mixin HelpOption unusedHelp)
       throws IOException {
     List<String> obstacles = new ArrayList<>();
-    Config config =
-        BrokerKeys.SCHEMA.resolve(
-            Setting.byName(ConfigFile.read(file)).values().stream()
-                .filter(setting -> isTaken(setting, obstacles))
-                .toList());
+    Config config = readLeniently(file, obstacles);
+    List<String> warnings = new ArrayList<>(config.warnings());
+    warnings.addAll(StockReading.compare(config, file));
     Takeover.Forecast forecast;
     Access.Forecast access;
     try (RocksRuntime rocks = Rocks.load()) {
@@ -94,13 +93,24 @@ public final class MigrateCommands {
             access.users(),
             access.policies(),
             Stream.concat(forecast.omissions().stream(), access.omissions().stream()).toList(),
-            config.warnings());
+            warnings);
     if (output.isJson()) {
       terminal.out().println(Output.json(report));
     } else {
       print(report);
     }
     return report.ready ? ExitCode.OK : REFUSED;
+  }
+
+  /** Leaves out the settings that would stop a start, so that the store can still be checked. */
+  private static Config readLeniently(Path file, List<String> obstacles) {
+    List<Setting> settings = List.copyOf(Setting.byName(ConfigFile.read(file)).values());
+    try {
+      return BrokerKeys.SCHEMA.resolve(settings);
+    } catch (StartupException e) {
+      return BrokerKeys.SCHEMA.resolve(
+          settings.stream().filter(setting -> isTaken(setting, obstacles)).toList());
+    }
   }
 
   private static boolean isTaken(Setting setting, List<String> obstacles) {

@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.StartupException;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -116,7 +117,12 @@ public final class Schema {
           "RocketMQ keys that mean nothing here are ignored: " + String.join(", ", withoutEffect));
     }
     return new Config(
-        this, valuesOf(latest), Setting.byName(settings), warnings, file, namesFromLauncher);
+        this,
+        valuesOf(References.expand(latest, this)),
+        Setting.byName(settings),
+        warnings,
+        file,
+        namesFromLauncher);
   }
 
   /** The values of the honoured keys among the settings, or what {@link #resolve} throws. */
@@ -131,14 +137,17 @@ public final class Schema {
           values.put(key, key.type().parser().apply(setting.value()));
         } catch (IllegalArgumentException e) {
           errors.add(
-              "%s: %s: expected %s, found \"%s\""
+              "%s: %s: expected %s, found \"%s\"%s"
                   .formatted(
                       setting.origin(),
                       key,
                       key.type().expected(),
-                      key.type().shown(setting.value())));
+                      key.type().shown(setting.value()),
+                      literalFolder(key, setting)));
         }
-      } else if (lacking != null && !lacking.allows(setting.value())) {
+      } else if (lacking != null
+          && !lacking.allows(setting.value())
+          && !lacking.isMootAmong(settings)) {
         errors.add(
             "%s: %s=%s is not supported: BasaltMQ does not have %s. Expected %s."
                 .formatted(
@@ -155,6 +164,18 @@ public final class Schema {
     return values;
   }
 
+  /** Whoever mends a path such as ~/store must know that RocketMQ's store is not there. */
+  private static String literalFolder(Key<?> key, Setting setting) {
+    var folder = new File(setting.value());
+    return !key.isRemote() && folder.isDirectory()
+        ? ". RocketMQ takes it as it stands, and has used the folder " + folder.getAbsolutePath()
+        : "";
+  }
+
+  Optional<Key<?>> key(String name) {
+    return Optional.ofNullable(honoured.get(name));
+  }
+
   Collection<Key<?>> keys() {
     return honoured.values();
   }
@@ -163,7 +184,7 @@ public final class Schema {
     return remoteAccess;
   }
 
-  boolean knows(String name) {
+  public boolean knows(String name) {
     return names.contains(name);
   }
 

@@ -1,5 +1,6 @@
 package io.basaltmq.common.config;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -8,8 +9,14 @@ import java.util.stream.Collectors;
  *
  * @param harmless the values, in any letter case, that ask for nothing
  * @param feature what any other value asks for
+ * @param mootBeside keys that RocketMQ follows in place of this one, if they are set
  */
-public record Unserved(String name, List<String> harmless, String feature) {
+public record Unserved(
+    String name, List<String> harmless, String feature, List<String> mootBeside) {
+  public Unserved(String name, List<String> harmless, String feature) {
+    this(name, harmless, feature, List.of());
+  }
+
   public static Unserved unless(String name, String harmless, String feature) {
     return new Unserved(name, List.of(harmless), feature);
   }
@@ -24,8 +31,18 @@ public record Unserved(String name, List<String> harmless, String feature) {
     return unless(name, "", feature);
   }
 
+  public Unserved unlessSet(String other) {
+    return new Unserved(name, harmless, feature, List.of(other));
+  }
+
+  boolean isMootAmong(Collection<Setting> settings) {
+    return settings.stream()
+        .anyMatch(other -> mootBeside.contains(other.name()) && !other.value().isEmpty());
+  }
+
   boolean allows(String value) {
-    return harmless.stream().anyMatch(value::equalsIgnoreCase);
+    return harmless.stream().anyMatch(value::equalsIgnoreCase)
+        || (harmless.contains("false") && ValueType.isOff(value));
   }
 
   String allowed() {

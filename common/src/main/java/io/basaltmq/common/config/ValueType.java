@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
 public record ValueType<T>(
     String expected, Function<String, T> parser, Function<T, String> printer, boolean isSecret) {
   public static final ValueType<Boolean> BOOLEAN =
-      of("true or false", text -> oneOf(List.of(true, false), text));
+      of("true or false", text -> !isOff(text) && oneOf(List.of(true), text));
 
   public static final ValueType<String> TEXT = of("text", text -> text);
 
@@ -81,10 +82,28 @@ public record ValueType<T>(
 
   public static ValueType<Integer> integer(int min, int max) {
     String range = max == Integer.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max;
+    return within("a whole number " + range, Quantities::whole, min, max);
+  }
+
+  /** A number of bytes, bare or with a unit. */
+  public static ValueType<Integer> bytes(int min) {
+    return within(
+        "a size such as 4096 or 8MB, of at least " + min + " and under 2GB",
+        Quantities::bytes,
+        min,
+        Integer.MAX_VALUE);
+  }
+
+  public static ValueType<Integer> percent(int min) {
+    return within("a whole percentage from " + min + " to 100", Quantities::percent, min, 100);
+  }
+
+  private static ValueType<Integer> within(
+      String expected, ToIntFunction<String> reader, int min, int max) {
     return of(
-        "a whole number " + range,
+        expected,
         text -> {
-          int value = Integer.parseInt(text);
+          int value = reader.applyAsInt(text);
           checkArgument(value >= min && value <= max);
           return value;
         });
@@ -94,12 +113,14 @@ public record ValueType<T>(
     return integer(min, Integer.MAX_VALUE);
   }
 
-  /** A duration written as a bare count of the unit. */
+  /** A duration written as a bare count of the unit, or with a unit of its own. */
   public static ValueType<Duration> duration(TimeUnit unit, int min) {
     String units = Ascii.toLowerCase(unit.name());
     return new ValueType<>(
         "a whole number of " + units + ", at least " + min,
-        atLeast(min).parser().andThen(count -> Duration.of(count, unit.toChronoUnit())),
+        within(units, text -> Quantities.time(text, unit), min, Integer.MAX_VALUE)
+            .parser()
+            .andThen(count -> Duration.of(count, unit.toChronoUnit())),
         duration -> Long.toString(unit.convert(duration)));
   }
 
@@ -123,6 +144,11 @@ public record ValueType<T>(
   /** The items of a list in RocketMQ's form, which separates them with semicolons. */
   public static Stream<String> items(String text) {
     return Splitter.on(';').trimResults().omitEmptyStrings().splitToStream(text);
+  }
+
+  /** "yes", "on" and "1" have no such standing, since RocketMQ reads them as false too. */
+  static boolean isOff(String text) {
+    return Stream.of("false", "no", "off", "0").anyMatch(text::equalsIgnoreCase);
   }
 
   private ValueType<T> expecting(String description) {

@@ -1,5 +1,6 @@
 package io.basaltmq.remoting.transport;
 
+import io.basaltmq.common.lifecycle.Memory;
 import io.netty.util.internal.PlatformDependent;
 
 /**
@@ -11,7 +12,7 @@ import io.netty.util.internal.PlatformDependent;
 record Budgets(Budget requests, Budget replies) {
   /** The memory is the JVM's, so its servers share one pair. */
   static final Budgets OF_SERVERS =
-      of(Math.min(PlatformDependent.maxDirectMemory(), Runtime.getRuntime().maxMemory()) / 5);
+      of(Math.min(PlatformDependent.maxDirectMemory() / 5, Memory.ofThisProcess().bufferBytes()));
 
   static Budgets of(long bytesEach) {
     return new Budgets(new Budget(bytesEach), new Budget(bytesEach));
