@@ -49,8 +49,9 @@ final class Administration {
     var tables = new MetadataTables(topics, core.groups(), offsets, shared.clock());
 
     tables.addTo(routes, shared.admin());
-    new TopicRequests(topics, shared.activity(), awaitRegistered).addTo(routes, shared.admin());
-    new GroupRequests(core.groups(), topics, offsets, shared.activity())
+    new TopicRequests(topics, offsets, shared.activity(), awaitRegistered)
+        .addTo(routes, shared.admin());
+    new GroupRequests(core.groups(), topics, offsets, shared.activity(), awaitRegistered)
         .addTo(routes, shared.creation(), shared.admin());
     new ConnectionRequests(
             shared.clients(), topics, offsets, Settings.address(config), shared.clock())

@@ -1,7 +1,8 @@
 package io.basaltmq.broker.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Strings;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.broker.metadata.AutoCreation;
 import io.basaltmq.broker.metadata.ConsumerOffsets;
 import io.basaltmq.broker.metadata.GroupConfig;
@@ -15,13 +16,18 @@ import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
+import io.basaltmq.remoting.route.Permission;
+import io.basaltmq.remoting.route.TopicConfig;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.queue.TopicQueues;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads, creates, changes and deletes consumer groups. */
 public final class GroupRequests {
@@ -34,6 +40,8 @@ public final class GroupRequests {
   /** Without {@code readable}, a request only asks. */
   private record Reading(String group, String topic, @Nullable Boolean readable) {}
 
+  private static final Logger log = LoggerFactory.getLogger(GroupRequests.class);
+
   private static final int GROUP_BYTES_MAX = 16 << 10;
   private static final int LIST_BYTES_MAX = 2 << 20;
 
@@ -44,12 +52,22 @@ public final class GroupRequests {
   private final Topics topics;
   private final ConsumerOffsets offsets;
   private final Activity activity;
+  private final Runnable awaitRegistered;
 
-  public GroupRequests(Groups groups, Topics topics, ConsumerOffsets offsets, Activity activity) {
+  /**
+   * {@code awaitRegistered} returns once the name servers have been told of every change so far.
+   */
+  public GroupRequests(
+      Groups groups,
+      Topics topics,
+      ConsumerOffsets offsets,
+      Activity activity,
+      Runnable awaitRegistered) {
     this.groups = groups;
     this.topics = topics;
     this.offsets = offsets;
     this.activity = activity;
+    this.awaitRegistered = awaitRegistered;
   }
 
   public void addTo(Routes routes, AutoCreation creation, Executor admin) {
@@ -92,7 +110,6 @@ public final class GroupRequests {
     return Command.success().withJsonBody(requireOrCreate(name, creation));
   }
 
-  @CanIgnoreReturnValue
   private GroupConfig requireOrCreate(String name, AutoCreation creation) {
     if (groups.find(name) == null) {
       creation.group(name).join();
@@ -104,8 +121,47 @@ public final class GroupRequests {
     if (settings.isEmpty()) {
       throw Refusal.invalid("the list names no group");
     }
-    groups.put(settings.stream().map(GroupRequests::checked).toList());
+    List<GroupConfig> configs = settings.stream().map(GroupRequests::checked).toList();
+    groups.put(configs);
+    provideRetryTopics(configs);
     return Command.success();
+  }
+
+  /** Admin tools find a group's brokers by that topic's route. The group works without it. */
+  private void provideRetryTopics(List<GroupConfig> configs) {
+    Map<String, Integer> queueCounts =
+        configs.stream()
+            .collect(
+                Collectors.toMap(
+                    GroupConfig::retryTopic,
+                    config -> Math.max(1, config.retryQueueNums()),
+                    Math::max));
+    try {
+      topics.put(
+          queueCounts.keySet(),
+          (name, before) -> {
+            int count = requireNonNull(queueCounts.get(name));
+            return before
+                .map(config -> withQueues(config, count))
+                .orElseGet(() -> TopicConfig.of(name, count, Permission.READ_WRITE));
+          });
+      awaitRegistered.run();
+    } catch (Refusal refused) {
+      log.warn("A group is left without its retry topic for now: {}", refused.getMessage());
+    }
+  }
+
+  /** It never has fewer than before, since retries may wait in any. */
+  private static TopicConfig withQueues(TopicConfig config, int count) {
+    return new TopicConfig(
+        config.topicName(),
+        Math.max(count, config.readQueueNums()),
+        Math.max(count, config.writeQueueNums()),
+        config.perm(),
+        config.topicFilterType(),
+        config.topicSysFlag(),
+        config.order(),
+        config.attributes());
   }
 
   private static GroupConfig checked(byte[] json) {
@@ -155,8 +211,9 @@ public final class GroupRequests {
       throw new Refusal(ResponseCode.NO_PERMISSION, "a retry topic is always pulled");
     }
     topics.require(wanted.topic());
-    requireOrCreate(wanted.consumerGroup(), creation);
+    GroupConfig group = requireOrCreate(wanted.consumerGroup(), creation);
     groups.setMode(wanted);
+    provideRetryTopics(List.of(group));
     return Command.success();
   }
 }

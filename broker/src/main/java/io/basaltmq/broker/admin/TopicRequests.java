@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
+import io.basaltmq.broker.metadata.ConsumerOffsets;
+import io.basaltmq.broker.metadata.Topic;
 import io.basaltmq.broker.metadata.Topics;
 import io.basaltmq.broker.stats.Activity;
 import io.basaltmq.remoting.protocol.Command;
@@ -19,6 +21,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads, creates, changes and deletes topics. */
@@ -44,14 +48,17 @@ public final class TopicRequests {
   private static final int PERMISSION_MAX = Permission.READ_WRITE | Permission.INHERIT;
 
   private final Topics topics;
+  private final ConsumerOffsets offsets;
   private final Activity activity;
   private final Runnable awaitRegistered;
 
   /**
    * {@code awaitRegistered} returns once the name servers have been told of every change so far.
    */
-  public TopicRequests(Topics topics, Activity activity, Runnable awaitRegistered) {
+  public TopicRequests(
+      Topics topics, ConsumerOffsets offsets, Activity activity, Runnable awaitRegistered) {
     this.topics = topics;
+    this.offsets = offsets;
     this.activity = activity;
     this.awaitRegistered = awaitRegistered;
   }
@@ -112,6 +119,10 @@ public final class TopicRequests {
       Ranges.check("perm", config.perm(), 0, PERMISSION_MAX);
       byName.put(config.topicName(), config);
     }
+    Map<Topic, Integer> readableBefore =
+        byName.keySet().stream()
+            .flatMap(name -> Stream.ofNullable(topics.find(name)))
+            .collect(Collectors.toMap(topic -> topic, topic -> topic.config().readQueueNums()));
     topics.put(
         byName.keySet(),
         (name, before) -> {
@@ -120,6 +131,7 @@ public final class TopicRequests {
               TopicAttributes.changed(
                   before.map(TopicConfig::attributes).orElse(Map.of()), config.attributes()));
         });
+    readableBefore.forEach(offsets::beginAddedQueues);
     awaitRegistered.run();
     return Command.success();
   }

@@ -173,6 +173,19 @@ public final class ConsumerOffsets implements Worker {
                     .map(group -> new Pair(topic.getKey(), group.getKey(), group.getValue())));
   }
 
+  /**
+   * Starts the topic's groups at the beginning of the queues from this id on, which have just
+   * become readable. A client that finds one late would otherwise begin at its end.
+   */
+  public void beginAddedQueues(Topic topic, int firstId) {
+    for (Progress progress : groupsOf(topic).values()) {
+      Map<Integer, Long> committed = progress.committed();
+      for (int id = firstId; !committed.isEmpty() && id < topic.config().readQueueNums(); id++) {
+        progress.begin(id, topic.queues().queue(id).minOffset());
+      }
+    }
+  }
+
   /** Durably drops all of the group's offsets. */
   public synchronized void forget(String group) throws IOException {
     byTopic.forEach(

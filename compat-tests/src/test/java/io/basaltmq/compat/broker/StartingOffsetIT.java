@@ -37,6 +37,25 @@ class StartingOffsetIT {
   }
 
   @Test
+  @Differs("Stock gives a group no offset in a queue before it commits one.")
+  void aTopicsGroupsBeginAtTheStartOfAQueueThatIsAdded() {
+    BrokerApi broker = rig.broker();
+    MessageQueue first = broker.createQueue();
+    MessageQueue added = Rig.queue(first.getTopic(), 1);
+    broker.send(first, "m");
+    broker.call(Requests.pull(first, 0).with("consumerGroup", group)).ok();
+    broker.call(Requests.commit(group, first, 1)).ok();
+    String onlyPulls = Names.unique("group");
+    broker.call(Requests.pull(first, 0).with("consumerGroup", onlyPulls)).ok();
+
+    broker.call(Requests.createTopic(first.getTopic(), 2)).ok();
+
+    assertThat(broker.committed(group, added)).hasValue(0);
+    assertThat(broker.committed(group, first)).hasValue(1);
+    assertThat(broker.committed(onlyPulls, added)).isEmpty();
+  }
+
+  @Test
   @Tag("slow")
   @Differs("Stock answers that there is no offset in each of these.")
   void onlyOldMessagesOfAnOrdinaryTopicAreLeftToTheClientsChoice() {

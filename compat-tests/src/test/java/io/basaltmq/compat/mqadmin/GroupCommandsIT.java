@@ -147,6 +147,19 @@ class GroupCommandsIT {
 
   @Test
   @Differs("Stock has no route for the retry topic before the group's first heartbeat.")
+  void aNewGroupHasATableOfProgress() {
+    String group = Names.unique("group");
+    site.mqadmin("updateSubGroup -c {} -g {}", Rig.CLUSTER, group);
+    site.mqadmin("updateSubGroup -c {} -g {} -q 2", Rig.CLUSTER, group);
+
+    Output progress = site.mqadmin("consumerProgress -g {}", group);
+
+    assertThat(progress.lines()).contains("Consume Diff Total: 0");
+    assertThat(progress.after(MixAll.getRetryTopic(group), Rig.BROKER, 1)).startsWith(row(0, 0, 0));
+  }
+
+  @Test
+  @Differs("Stock has no route for the retry topic before the group's first heartbeat.")
   void aGroupThatOnlyPopsHasATableOfProgress() {
     var popper = new Popper(site.broker(), site.topic(1));
     site.broker().sendAll(Rig.queue(popper.topic(), 0), List.of("popped", "waiting"));
