@@ -1,7 +1,10 @@
 package io.basaltmq.broker.metadata;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Sets;
 import io.basaltmq.remoting.protocol.Refusal;
+import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.queue.TopicQueues;
 import java.net.InetSocketAddress;
@@ -10,8 +13,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,9 @@ public final class Progress {
     volatile boolean popped;
 
     volatile @Nullable InetSocketAddress puller;
+
+    /** Until the first commit: where each connection last pulled from. Guarded by the cursor. */
+    @Nullable Map<Connection, Long> pulledFrom;
 
     /** Whether an operator has set {@link #committed}, and no consumer has been told yet. */
     volatile boolean resetUntold;
@@ -62,6 +70,7 @@ public final class Progress {
     synchronized (cursor) {
       if (!cursor.resetUntold && cursor.committed != offset) {
         cursor.committed = offset;
+        cursor.pulledFrom = null;
         markUnsaved();
       }
     }
@@ -140,8 +149,42 @@ public final class Progress {
     return Optional.ofNullable(cursors.get(queueId)).map(cursor -> cursor.puller);
   }
 
-  public void notePuller(int queueId, InetSocketAddress puller) {
-    cursor(queueId).puller = puller;
+  public void notePuller(int queueId, Connection puller, long offset) {
+    Cursor cursor = cursor(queueId);
+    cursor.puller = puller.peer();
+    if (cursor.committed == NONE) {
+      synchronized (cursor) {
+        if (cursor.pulledFrom == null) {
+          cursor.pulledFrom = new WeakHashMap<>(2);
+        }
+        cursor.pulledFrom.put(puller, offset);
+      }
+    }
+  }
+
+  /**
+   * Where the messages begin that the group may still need. One that broadcasts keeps its offsets
+   * to itself, so its slowest connected member is all there is to go by.
+   */
+  ToLongFunction<LiveQueue> firstNeeded() {
+    return committed().isEmpty() ? this::slowestPull : this::firstUnconsumed;
+  }
+
+  private long slowestPull(LiveQueue queue) {
+    Cursor cursor = cursors.get(queue.id());
+    if (cursor == null) {
+      return queue.minOffset();
+    }
+    synchronized (cursor) {
+      Map<Connection, Long> pulledFrom = requireNonNullElse(cursor.pulledFrom, Map.of());
+      long slowest =
+          pulledFrom.entrySet().stream()
+              .filter(each -> each.getKey().isOpen())
+              .mapToLong(Map.Entry::getValue)
+              .min()
+              .orElse(cursor.pulled);
+      return Math.min(Math.max(slowest, queue.minOffset()), queue.maxOffset());
+    }
   }
 
   public void notePull(int queueId, long offset, long nextOffset) {

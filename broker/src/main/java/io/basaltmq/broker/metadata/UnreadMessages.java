@@ -31,7 +31,7 @@ public final class UnreadMessages implements Unread.Finder {
       Map<String, Progress> readers = Maps.filterKeys(offsets.groupsOf(topic), this::counts);
       readers.forEach(
           (group, progress) ->
-              found.add(new Unread(topic.name(), group, oldest(topic, firstUnreadBy(progress)))));
+              found.add(new Unread(topic.name(), group, oldest(topic, progress.firstNeeded()))));
       if (readers.isEmpty() && !topic.name().equals(replyTopic)) {
         found.add(new Unread(topic.name(), null, oldest(topic, LiveQueue::minOffset)));
       }
@@ -43,13 +43,6 @@ public final class UnreadMessages implements Unread.Finder {
   /** A deleted group may leave its offsets behind, and an operator's tools only look. */
   private boolean counts(String group) {
     return Groups.hasSystemPrefix(group) || (groups.find(group) != null && !Groups.isSystem(group));
-  }
-
-  /**
-   * A group that broadcasts keeps its offsets to itself, so its pulls are all there is to go by.
-   */
-  private static ToLongFunction<LiveQueue> firstUnreadBy(Progress progress) {
-    return progress.committed().isEmpty() ? progress::firstUnpulled : progress::firstUnconsumed;
   }
 
   /** The log offset of the topic's oldest unread message, or the largest if there is none. */
