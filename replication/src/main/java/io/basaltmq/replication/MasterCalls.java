@@ -86,6 +86,9 @@ public final class MasterCalls implements AutoCloseable {
 
   /** One of the master's {@link Tickets}, or no bytes if it asks for none. */
   byte[] ticket() throws IOException {
+    if (isRocketMq()) {
+      return new byte[0];
+    }
     Command reply = master().call(Command.of(RequestCode.REPLICATION_TICKET), TIMEOUT);
     if (reply.code() == ResponseCode.SUCCESS) {
       return reply.body();
@@ -93,7 +96,7 @@ public final class MasterCalls implements AutoCloseable {
     if (reply.code() == ResponseCode.NO_PERMISSION) {
       throw new IOException("it refuses this slave: " + reply.remark());
     }
-    // A master without tickets, if it is ours, lets in the hosts that have signed this request.
+    // A master of a release without tickets lets in the hosts that have signed this request.
     var unused = master().call(offsetsRequest(), TIMEOUT);
     return new byte[0];
   }
