@@ -3,7 +3,6 @@ package io.basaltmq.cli.client;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
 import io.basaltmq.cli.client.Session.Queue;
@@ -64,7 +63,7 @@ final class Bookmarks implements Positions {
     }
     try {
       Files.createDirectories(directory);
-      Files.writeString(fileOf(queue), markOf(Iterables.getLast(passed)), ISO_8859_1);
+      Files.writeString(fileOf(queue), markOf(passed.get(passed.size() - 1)), ISO_8859_1);
     } catch (IOException e) {
       if (!warned) {
         warned = true;
