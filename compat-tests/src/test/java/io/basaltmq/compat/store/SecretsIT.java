@@ -61,8 +61,11 @@ class SecretsIT {
   @Test
   void noPrintOfTheConfigShowsASecret(@TempDir Path directory) throws IOException {
     String credentials =
-        "initAuthenticationUser={\"username\":\"a\",\"password\":\"hush\u00e9\u00e9\"}\n"
-            + "brokerIP1=127.0.0.1\nbrokerIP2=127.0.0.1\n";
+        """
+        initAuthenticationUser={"username":"a","password":"hush\u00e9\u00e9"}
+        brokerIP1=127.0.0.1
+        brokerIP2=127.0.0.1
+        """;
     for (String header : List.of("Authorization:Bearer hush", "Authorization=Bearer hush")) {
       Path file =
           Files.writeString(

@@ -54,6 +54,10 @@ public final class StartReserve {
   /** Holds the room again, as far as it is still there. */
   public void hold() {
     lent = false;
+    if (Files.notExists(store.formatFile())) {
+      // It is RocketMQ's store, and a takeover that is refused leaves it as it was.
+      return;
+    }
     grow(store.startReserveFile(), BYTES);
     grow(store.reserveFile(), retentionBytesLent);
     retentionBytesLent = 0;
