@@ -231,6 +231,23 @@ class ControllerModeIT {
   }
 
   @Test
+  void anEmptiedControllerCountsOnceItHasStarted() {
+    var set = new ReplicaSet(rig, 3, 2, Specs.broker());
+    State first = set.start();
+    MessageQueue queue = rig.broker(first.master()).createQueue();
+    rig.broker(first.master()).send(queue, "before");
+    Server emptied = set.controllers.get(first.leader().equals(set.controllers.get(0)) ? 1 : 0);
+
+    emptied.kill();
+    Scratch.deleteTree(emptied.home().resolve("DledgerController"));
+    emptied.start();
+    first.leader().kill();
+    first.master().kill();
+
+    assertThat(rig.broker(set.awaitSuccessor(first).master()).send(queue, "after")).isEqualTo(1);
+  }
+
+  @Test
   void controllersThatHaveLostTheirStoreTakeTheGroupUpAgain() {
     var set = new ReplicaSet(rig, 1, 2, Specs.broker());
     State first = set.start();
