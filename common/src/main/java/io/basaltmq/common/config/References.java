@@ -81,7 +81,8 @@ final class References {
 
   private boolean isReadable(Setting setting) {
     try {
-      schema.key(setting.name()).ifPresent(key -> key.type().parser().apply(setting.value()));
+      var unused =
+          schema.key(setting.name()).map(key -> key.type().parser().apply(setting.value()));
       return true;
     } catch (IllegalArgumentException e) {
       return false;

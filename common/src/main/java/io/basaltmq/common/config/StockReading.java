@@ -110,11 +110,11 @@ public final class StockReading {
     if (value instanceof Boolean on) {
       return on == Boolean.parseBoolean(raw) ? Optional.empty() : Optional.of("read it as false");
     }
-    boolean unreadable =
-        value instanceof Enum<?> choice && choice.name().equals(config.text(key))
-            ? !isNumber && !raw.trim().equals(choice.name())
-            : !isNumber && (value instanceof Integer || value instanceof Duration);
-    if (unreadable) {
+    boolean misspeltChoice =
+        value instanceof Enum<?> choice
+            && choice.name().equals(config.text(key))
+            && !choice.name().equals(raw.trim());
+    if (!isNumber && (misspeltChoice || value instanceof Integer || value instanceof Duration)) {
       return Optional.of("keep its default, since it cannot read \"%s\"".formatted(raw));
     }
     boolean expanded = raw.contains("${") && !config.text(key).contains("${");
