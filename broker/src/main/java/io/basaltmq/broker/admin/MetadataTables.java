@@ -104,10 +104,11 @@ public final class MetadataTables {
     Map<String, Map<Integer, Long>> table = new TreeMap<>();
     offsets
         .all()
+        // A slave must also know of the groups that read without committing.
+        .filter(pair -> !pair.progress().committed().isEmpty() || !Groups.isSystem(pair.group()))
         .forEach(
             pair ->
                 table.put(pair.topic().name() + "@" + pair.group(), pair.progress().committed()));
-    table.values().removeIf(Map::isEmpty);
     return new OffsetTable(table);
   }
 

@@ -170,6 +170,11 @@ public final class Consumers {
         .anyMatch(member -> !member.broadcasting() && member.subscriptions().containsKey(topic));
   }
 
+  public boolean broadcasts(String group, Connection connection) {
+    Member member = membersOf(group).get(connection);
+    return member != null && member.broadcasting();
+  }
+
   /** Whether the group has members, and none of them subscribes to the topic any more. */
   public boolean hasLeft(String group, String topic) {
     return membersOf(group).values().stream().anyMatch(member -> !member.subscriptions().isEmpty())

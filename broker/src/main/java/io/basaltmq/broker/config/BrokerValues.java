@@ -2,10 +2,8 @@ package io.basaltmq.broker.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.basaltmq.common.config.ValueType.integer;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableBiMap;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.retention.EarlyDeletion;
@@ -46,23 +44,19 @@ final class BrokerValues {
           },
           kind -> kind == EngineKind.ROCKSDB ? "defaultRocksDB" : "default");
 
-  private static final ImmutableBiMap<String, EarlyDeletion> EARLY_DELETIONS =
-      ImmutableBiMap.of(
-          "consumed",
-          EarlyDeletion.CONSUMED,
-          "true",
-          EarlyDeletion.ANY,
-          "false",
-          EarlyDeletion.NONE);
   static final ValueType<EarlyDeletion> EARLY_DELETION =
       new ValueType<>(
           "consumed, true or false",
           text -> {
-            EarlyDeletion chosen = EARLY_DELETIONS.get(Ascii.toLowerCase(text));
-            checkArgument(chosen != null);
-            return chosen;
+            if (Ascii.equalsIgnoreCase(text, "consumed")) {
+              return EarlyDeletion.CONSUMED;
+            }
+            return ValueType.BOOLEAN.parser().apply(text) ? EarlyDeletion.ANY : EarlyDeletion.NONE;
           },
-          chosen -> requireNonNull(EARLY_DELETIONS.inverse().get(chosen)));
+          early ->
+              early == EarlyDeletion.CONSUMED
+                  ? "consumed"
+                  : String.valueOf(early == EarlyDeletion.ANY));
 
   private BrokerValues() {}
 }

@@ -69,6 +69,7 @@ public final class ConsumerOffsets implements Worker {
   }
 
   private void restore(Progress progress, Topic topic, Map<Integer, Long> offsets) {
+    progress.markSaved();
     offsets.forEach(
         (id, offset) ->
             progress.restore(

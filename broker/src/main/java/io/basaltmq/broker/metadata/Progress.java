@@ -1,7 +1,5 @@
 package io.basaltmq.broker.metadata;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.collect.Sets;
 import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.transport.Connection;
@@ -16,7 +14,6 @@ import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +33,7 @@ public final class Progress {
 
     volatile @Nullable InetSocketAddress puller;
 
-    /** Until the first commit: where each connection last pulled from. Guarded by the cursor. */
+    /** Where each member that broadcasts last pulled from. Guarded by the cursor. */
     @Nullable Map<Connection, Long> pulledFrom;
 
     /** Whether an operator has set {@link #committed}, and no consumer has been told yet. */
@@ -44,7 +41,12 @@ public final class Progress {
   }
 
   private final Map<Integer, Cursor> cursors = new ConcurrentHashMap<>(2);
-  private final AtomicBoolean unsaved = new AtomicBoolean();
+
+  /**
+   * Saved even without an offset: that the group reads the topic keeps its messages on a full disk.
+   */
+  private final AtomicBoolean unsaved = new AtomicBoolean(true);
+
   private final Flow pulls = new Flow();
 
   Progress() {}
@@ -149,40 +151,42 @@ public final class Progress {
     return Optional.ofNullable(cursors.get(queueId)).map(cursor -> cursor.puller);
   }
 
-  public void notePuller(int queueId, Connection puller, long offset) {
+  public void notePuller(int queueId, InetSocketAddress puller) {
+    cursor(queueId).puller = puller;
+  }
+
+  /**
+   * A member that broadcasts keeps its offsets to itself, so its pulls are all there is to go by.
+   */
+  public void noteBroadcastPull(int queueId, Connection member, long offset) {
     Cursor cursor = cursor(queueId);
-    cursor.puller = puller.peer();
-    if (cursor.committed == NONE) {
-      synchronized (cursor) {
-        if (cursor.pulledFrom == null) {
-          cursor.pulledFrom = new WeakHashMap<>(2);
-        }
-        cursor.pulledFrom.put(puller, offset);
+    synchronized (cursor) {
+      if (cursor.pulledFrom == null) {
+        cursor.pulledFrom = new WeakHashMap<>(2);
       }
+      cursor.pulledFrom.put(member, offset);
     }
   }
 
   /**
-   * Where the messages begin that the group may still need. One that broadcasts keeps its offsets
-   * to itself, so its slowest connected member is all there is to go by.
+   * Where the messages begin that the group may still need. If it broadcasts, that is at its
+   * slowest connected member, and with none connected at the queue's start.
    */
-  ToLongFunction<LiveQueue> firstNeeded() {
-    return committed().isEmpty() ? this::slowestPull : this::firstUnconsumed;
-  }
-
-  private long slowestPull(LiveQueue queue) {
+  long firstNeeded(LiveQueue queue) {
     Cursor cursor = cursors.get(queue.id());
     if (cursor == null) {
       return queue.minOffset();
     }
     synchronized (cursor) {
-      Map<Connection, Long> pulledFrom = requireNonNullElse(cursor.pulledFrom, Map.of());
+      if (cursor.pulledFrom == null) {
+        return firstUnconsumed(queue);
+      }
       long slowest =
-          pulledFrom.entrySet().stream()
+          cursor.pulledFrom.entrySet().stream()
               .filter(each -> each.getKey().isOpen())
               .mapToLong(Map.Entry::getValue)
               .min()
-              .orElse(cursor.pulled);
+              .orElse(0);
       return Math.min(Math.max(slowest, queue.minOffset()), queue.maxOffset());
     }
   }
@@ -230,6 +234,10 @@ public final class Progress {
         markUnsaved();
       }
     }
+  }
+
+  void markSaved() {
+    unsaved.set(false);
   }
 
   void markUnsaved() {

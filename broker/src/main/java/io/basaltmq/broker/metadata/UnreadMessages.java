@@ -31,7 +31,7 @@ public final class UnreadMessages implements Unread.Finder {
       Map<String, Progress> readers = Maps.filterKeys(offsets.groupsOf(topic), this::counts);
       readers.forEach(
           (group, progress) ->
-              found.add(new Unread(topic.name(), group, oldest(topic, progress.firstNeeded()))));
+              found.add(new Unread(topic.name(), group, oldest(topic, progress::firstNeeded))));
       if (readers.isEmpty() && !topic.name().equals(replyTopic)) {
         found.add(new Unread(topic.name(), null, oldest(topic, LiveQueue::minOffset)));
       }

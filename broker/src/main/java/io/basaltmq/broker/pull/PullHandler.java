@@ -99,7 +99,10 @@ public final class PullHandler implements FrameHandler {
         (flags & MAY_WAIT) == 0
             ? 0
             : settings.holdMillis().applyAsLong(request.longValue(HOLD_MILLIS));
-    pull.progress().notePuller(pull.queue().id(), connection, pull.offset());
+    pull.progress().notePuller(pull.queue().id(), connection.peer());
+    if (sources.consumers.broadcasts(groupName, connection)) {
+      pull.progress().noteBroadcastPull(pull.queue().id(), connection, pull.offset());
+    }
     // A client that knows no offset sends -1, and needs the pull's reply to learn one.
     long consumed = (flags & COMMITS) == 0 ? -1 : request.longValue(COMMIT_OFFSET);
     if (consumed >= 0) {

@@ -46,7 +46,12 @@ final class Bookmarks implements Positions {
   @Override
   public long startIn(Queue queue) throws IOException {
     if (!Files.exists(fileOf(queue))) {
-      return unmarked.startIn(queue);
+      long start = unmarked.startIn(queue);
+      if (start > 0) {
+        // The group whose offset this was may be deleted before the queue gets another message.
+        moved(queue, reader.at(queue, start - 1).stream().toList(), start);
+      }
+      return start;
     }
     String mark = Files.readString(fileOf(queue), ISO_8859_1);
     Long offset = Longs.tryParse(mark.substring(mark.indexOf(' ') + 1));

@@ -210,6 +210,7 @@ class FullDiskIT {
         .contains("slow", unwatched.getTopic());
     assertThat(bodies(broker.read(queue))).isEqualTo(acknowledged);
 
+    broker.call(Requests.commit("wire-consumer", queue, acknowledged.size())).ok();
     broker.call(Requests.commit("slow", queue, acknowledged.size() - 100)).ok();
     eventually(() -> assertThat(trySend().remark()).doesNotContain("slow").contains("no group"));
     assertThat(broker.minOffset(queue)).isZero();

@@ -38,6 +38,9 @@ class UnreadIT {
     MessageQueue queue = broker.createQueue();
     broker.sendAll(queue, numbered("m", 45, Specs.SMALL_SEGMENT_BYTES / 10));
     Wire slowMember = rig.connect(server);
+    Request joining = broadcasting(queue);
+    slowMember.call(joining).ok();
+    broker.call(joining).ok();
     slowMember.call(pullAs("broadcast", queue, 0)).ok();
     broker.call(pullAs("broadcast", queue, 44)).ok();
     broker.call(pullAs("TOOLS_CONSUMER", queue, 0)).ok();
@@ -66,6 +69,35 @@ class UnreadIT {
     slowMember.close();
     broker.call(pullAs("broadcast", queue, 44)).ok();
     eventually(() -> assertThat(broker.minOffset(queue)).isBetween(35L, 44L));
+  }
+
+  @Test
+  void aGroupThatHasPulledAndNeverCommittedHoldsTheLogAlsoAfterARestart() {
+    Server server = rig.start(Specs.smallSegments().with("cleanResourceInterval", 100));
+    broker = rig.broker(server);
+    MessageQueue queue = broker.createQueue();
+    broker.sendAll(queue, numbered("m", 25, Specs.SMALL_SEGMENT_BYTES / 10));
+    broker.commit("done", queue, 25);
+    broker.call(pullAs("crashed", queue, 0)).ok();
+    broker.call(pullAs("crashed", queue, 24)).ok();
+    Configs.ofBroker(broker.wire()).update("diskSpaceWarningLevelRatio=1").ok();
+    eventually(() -> assertThat(holders()).containsExactly("crashed"));
+
+    server.keepConfig();
+    server.restart();
+
+    broker = rig.broker(server);
+    assertThat(holders()).containsExactly("crashed");
+    assertThat(broker.minOffset(queue)).isZero();
+  }
+
+  private static Request broadcasting(MessageQueue queue) {
+    return Request.of(RequestCode.HEART_BEAT)
+        .body(
+            """
+            {"clientID":"member","consumerDataSet":[{"groupName":"broadcast","messageModel":"BROADCASTING",
+             "subscriptionDataSet":[{"topic":"%s","subString":"*"}]}]}"""
+                .formatted(queue.getTopic()));
   }
 
   private static Request pullAs(String group, MessageQueue queue, long offset) {

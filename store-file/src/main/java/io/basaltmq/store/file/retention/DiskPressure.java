@@ -21,7 +21,7 @@ public record DiskPressure(@Nullable String refusal, List<Unread> holders) {
     if (holders.isEmpty()) {
       return refusal != null ? disk : "";
     }
-    return "%s, and unread messages hold the log: %s%s. Consume them, reset the offsets, delete the topic or group, or add disk"
+    return "%s, and unread messages hold the log: %s%s. Have a group consume or skip them, or add disk. See docs/operations.md"
         .formatted(
             disk,
             holders.stream()
