@@ -26,7 +26,7 @@ class PlantedBugTest {
   enum Bug {
     ACKNOWLEDGE_BEFORE_SYNC(
         "store-file/src/main/java/io/basaltmq/store/file/write/LogWriter.java",
-        "now.syncEachAppend() || batch.isSyncRequired()",
+        "(now.syncEachAppend() && !batch.isWaitWaived()) || batch.isSyncRequired()",
         "batch.isSyncRequired()",
         "what was acknowledged is lost"),
     CHECKPOINT_AHEAD_OF_THE_LOG(
