@@ -33,7 +33,9 @@ class BrokerLauncherIT {
 
     assertThat(broker.awaitExit()).isEqualTo(143);
     assertThat(broker.output())
-        .isEqualTo("The broker[b, 127.0.0.1:" + port + "] boot success. serializeType=JSON\n");
+        .startsWith("No name server is set")
+        .endsWith("\nThe broker[b, 127.0.0.1:" + port + "] boot success. serializeType=JSON\n")
+        .hasLineCount(2);
     assertThat(shell.home().resolve("logs/rocketmqlogs/broker.log")).content().contains("Stopped");
   }
 
@@ -63,7 +65,8 @@ class BrokerLauncherIT {
   @Test
   void aSecondBrokerOnOneStoreIsRefusedInOneLine() throws IOException {
     started("-c", config(port));
-    Result second = shell.run("mqbroker", "-c", config(Ports.reserve()));
+    Result second =
+        shell.run("mqbroker", "-n", Ports.address(Ports.reserve()), "-c", config(Ports.reserve()));
     assertThat(second.output()).contains(shell.home().resolve("store").toString()).hasLineCount(1);
     assertThat(second.status()).isEqualTo(1);
   }

@@ -42,7 +42,11 @@ public final class Trial {
 
   /** The follower expires segments, since with 0 hours retention would now and then outrun it. */
   public static ServerSpec broker() {
-    return Expiry.broker().with("fileReservedTime", 1).with("transactionCheckMax", 1_000_000);
+    // Its kills must find a tail that is not synced, and its pace must not be the disk's.
+    return Expiry.broker()
+        .with("flushDiskType", "ASYNC_FLUSH")
+        .with("fileReservedTime", 1)
+        .with("transactionCheckMax", 1_000_000);
   }
 
   /**

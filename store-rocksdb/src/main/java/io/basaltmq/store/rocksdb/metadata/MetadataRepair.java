@@ -62,6 +62,6 @@ public final class MetadataRepair {
           }
         });
     rebuilt.saveOffsets(List.of(), kept);
-    return kept.size();
+    return (int) kept.values().stream().filter(offsets -> !offsets.byQueue().isEmpty()).count();
   }
 }
