@@ -18,29 +18,32 @@
 
   <modules>
     <module>common</module>
-    <module>filter</module>
     <module>remoting</module>
-    <module>access</module>
     <module>store-file</module>
     <module>store-rocksdb</module>
     <module>timer</module>
     <module>transaction</module>
-    <module>simulation</module>
-    <module>replication</module>
-    <module>takeover</module>
-    <module>controller</module>
+    <module>broker/filter</module>
+    <module>broker/access</module>
+    <module>broker/core</module>
+    <module>cluster/controller</module>
     <module>namesrv</module>
-    <module>broker</module>
-    <module>cli</module>
-    <module>testkit</module>
-    <module>testkit/tests</module>
+    <module>cluster/replication</module>
+    <module>tools/migration</module>
+    <module>broker/remoting-api</module>
+    <module>broker/console</module>
+    <module>broker/server</module>
+    <module>tools/cli</module>
+    <module>tools/testkit</module>
+    <module>tools/testkit/tests</module>
     <module>examples/order-timeout</module>
-    <module>fuzz</module>
-    <module>harness</module>
-    <module>harness/stock-4</module>
-    <module>harness/stock-proxy</module>
-    <module>compat-tests</module>
-    <module>spring-tests</module>
+    <module>tests/simulation</module>
+    <module>tests/fuzz</module>
+    <module>tests/harness</module>
+    <module>tests/harness/stock-4</module>
+    <module>tests/harness/stock-proxy</module>
+    <module>tests/compat</module>
+    <module>tests/spring</module>
     <module>bench</module>
   </modules>
 

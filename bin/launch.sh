@@ -11,10 +11,10 @@ fail() {
 
 [ "${OS:-}" != Windows_NT ] || fail "BasaltMQ does not run on Windows. Use WSL 2 or a Linux container."
 
-# A release archive has lib/. In a checkout, Maven fills cli/target/lib.
-if [ -f "$home/cli/pom.xml" ]; then
-  lib=$home/cli/target/lib
-  cache=${BASALT_CACHE-$home/cli/target/cache}
+# A release archive has lib/. In a checkout, Maven fills tools/cli/target/lib.
+if [ -f "$home/tools/cli/pom.xml" ]; then
+  lib=$home/tools/cli/target/lib
+  cache=${BASALT_CACHE-$home/tools/cli/target/cache}
 else
   lib=$home/lib
   cache=${BASALT_CACHE-${HOME:+$HOME/.basaltmq/cache}}

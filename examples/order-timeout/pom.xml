@@ -6,7 +6,7 @@
     <groupId>io.basaltmq</groupId>
     <artifactId>basaltmq-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../..</relativePath>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>basaltmq-example-order-timeout</artifactId>

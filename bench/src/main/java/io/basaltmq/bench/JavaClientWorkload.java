@@ -46,7 +46,7 @@ record JavaClientWorkload(Duration duration, int inFlight, List<StockEngine> eng
       new Admin(pipeline).createTopics(Shape.PLAIN);
     }
     String classPath =
-        Jvms.jarsIn("harness/target/stock/lib") + File.pathSeparator + Jvms.ownClassPath();
+        Jvms.jarsIn("tests/harness/target/stock/lib") + File.pathSeparator + Jvms.ownClassPath();
     try (Scratch home = Scratch.createIn(site.broker().home());
         ChildProcess clients =
             Jvms.start(

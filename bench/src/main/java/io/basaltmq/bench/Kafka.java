@@ -31,7 +31,7 @@ record Kafka(int batch, Duration duration) implements Yardstick {
 
   @Override
   public Figures measure(Trial trial) {
-    String jars = Jvms.jarsIn("harness/kafka/target/lib");
+    String jars = Jvms.jarsIn("tests/harness/kafka/target/lib");
     int port = Ports.reserve();
     long capacity = trial.disk().messages();
     long warmup = Math.min(WARMUP_RECORDS, capacity / 2);

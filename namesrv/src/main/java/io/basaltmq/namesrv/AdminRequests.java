@@ -1,15 +1,15 @@
 package io.basaltmq.namesrv;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
-import static io.basaltmq.remoting.route.TopicConfig.UNIT;
-import static io.basaltmq.remoting.route.TopicConfig.UNIT_SUBSCRIBED;
+import static io.basaltmq.common.topic.TopicConfig.UNIT;
+import static io.basaltmq.common.topic.TopicConfig.UNIT_SUBSCRIBED;
 
 import io.basaltmq.common.config.Key;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.namesrv.protocol.TopicRoute.Brokers;
 import io.basaltmq.remoting.protocol.Command;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
-import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.TopicRoute.Brokers;
 import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.Routes;
 import java.util.List;
@@ -118,7 +118,7 @@ final class AdminRequests {
 
   private static void require(boolean enabled, Key<Boolean> key) {
     if (!enabled) {
-      throw new Refusal(ResponseCode.SYSTEM_ERROR, "this list is disabled by %s=false", key);
+      throw new Refusal(Cause.FAILED, "this list is disabled by %s=false", key);
     }
   }
 }

@@ -1,13 +1,13 @@
 package io.basaltmq.namesrv;
 
+import io.basaltmq.namesrv.protocol.BrokerIdentity;
+import io.basaltmq.namesrv.protocol.DataVersion;
+import io.basaltmq.namesrv.protocol.RegisterBrokerHeader;
+import io.basaltmq.namesrv.protocol.TopicRoute;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.BrokerIdentity;
-import io.basaltmq.remoting.route.DataVersion;
-import io.basaltmq.remoting.route.RegisterBrokerHeader;
-import io.basaltmq.remoting.route.TopicRoute;
 import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.Routes;
 import java.util.Map;

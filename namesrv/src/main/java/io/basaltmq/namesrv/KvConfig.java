@@ -1,9 +1,10 @@
 package io.basaltmq.namesrv;
 
+import io.basaltmq.common.json.Json;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Frame;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.WireJson;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,7 +83,7 @@ final class KvConfig {
       throws IOException {
     Map<String, Map<String, String>> next = new TreeMap<>(namespaces);
     next.put(namespace, table);
-    byte[] json = WireJson.writeStandard(new Stored(next));
+    byte[] json = Json.write(new Stored(next));
     if (json.length > bytesMax) {
       throw Refusal.invalid("the KV config is full: it may take %d bytes", bytesMax);
     }

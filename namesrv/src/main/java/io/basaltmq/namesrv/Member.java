@@ -2,9 +2,9 @@ package io.basaltmq.namesrv;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.basaltmq.remoting.route.BrokerIdentity;
-import io.basaltmq.remoting.route.DataVersion;
-import io.basaltmq.remoting.route.RegisterBrokerHeader;
+import io.basaltmq.namesrv.protocol.BrokerIdentity;
+import io.basaltmq.namesrv.protocol.DataVersion;
+import io.basaltmq.namesrv.protocol.RegisterBrokerHeader;
 import io.basaltmq.remoting.transport.Connection;
 import java.util.List;
 

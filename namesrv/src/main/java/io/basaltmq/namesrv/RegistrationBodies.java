@@ -2,16 +2,16 @@ package io.basaltmq.namesrv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.TopicConfig;
+import io.basaltmq.namesrv.protocol.DataVersion;
+import io.basaltmq.namesrv.protocol.QueueMapping;
+import io.basaltmq.namesrv.protocol.RegisterBrokerBody;
+import io.basaltmq.namesrv.protocol.RegisterBrokerBody.Topics;
+import io.basaltmq.namesrv.protocol.RegisterBrokerHeader;
 import io.basaltmq.remoting.protocol.Frame;
-import io.basaltmq.remoting.protocol.Refusal;
-import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
-import io.basaltmq.remoting.route.DataVersion;
-import io.basaltmq.remoting.route.QueueMapping;
-import io.basaltmq.remoting.route.RegisterBrokerBody;
-import io.basaltmq.remoting.route.RegisterBrokerBody.Topics;
-import io.basaltmq.remoting.route.RegisterBrokerHeader;
-import io.basaltmq.remoting.route.TopicConfig;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -48,7 +48,7 @@ final class RegistrationBodies {
   static RegisterBrokerBody read(RegisterBrokerHeader header, byte[] body) {
     Integer stated = header.bodyCrc32();
     if (stated != null && stated != 0 && stated != RegisterBrokerHeader.checksumOf(body)) {
-      throw new Refusal(ResponseCode.SYSTEM_ERROR, "the body does not match its bodyCrc32");
+      throw new Refusal(Cause.FAILED, "the body does not match its bodyCrc32");
     }
     if (body.length == 0) {
       return new RegisterBrokerBody(

@@ -2,16 +2,16 @@ package io.basaltmq.namesrv;
 
 import com.google.common.base.Strings;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.basaltmq.remoting.protocol.Limit;
-import io.basaltmq.remoting.protocol.Refusal;
-import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.DataVersion;
-import io.basaltmq.remoting.route.QueueMapping;
-import io.basaltmq.remoting.route.RegisterBrokerBody;
-import io.basaltmq.remoting.route.RegisterBrokerHeader;
-import io.basaltmq.remoting.route.TopicRoute;
-import io.basaltmq.remoting.route.TopicRoute.Brokers;
-import io.basaltmq.remoting.route.TopicRoute.Queues;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Limit;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.namesrv.protocol.DataVersion;
+import io.basaltmq.namesrv.protocol.QueueMapping;
+import io.basaltmq.namesrv.protocol.RegisterBrokerBody;
+import io.basaltmq.namesrv.protocol.RegisterBrokerHeader;
+import io.basaltmq.namesrv.protocol.TopicRoute;
+import io.basaltmq.namesrv.protocol.TopicRoute.Brokers;
+import io.basaltmq.namesrv.protocol.TopicRoute.Queues;
 import io.basaltmq.remoting.transport.Connection;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -94,8 +94,7 @@ final class Registry {
   synchronized void putTopic(String topic, List<Queues> placements) {
     for (Queues queues : placements) {
       if (!sets.containsKey(queues.brokerName())) {
-        throw new Refusal(
-            ResponseCode.SYSTEM_ERROR, "no broker named %s is registered", queues.brokerName());
+        throw new Refusal(Cause.FAILED, "no broker named %s is registered", queues.brokerName());
       }
     }
     long growth =

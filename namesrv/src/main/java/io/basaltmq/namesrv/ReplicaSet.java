@@ -1,14 +1,14 @@
 package io.basaltmq.namesrv;
 
 import com.google.common.collect.Sets;
-import io.basaltmq.remoting.protocol.Refusal;
-import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.BrokerIdentity;
-import io.basaltmq.remoting.route.QueueMapping;
-import io.basaltmq.remoting.route.RegisterBrokerBody.Topics;
-import io.basaltmq.remoting.route.TopicConfig;
-import io.basaltmq.remoting.route.TopicRoute.Brokers;
-import io.basaltmq.remoting.route.TopicRoute.Queues;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.TopicConfig;
+import io.basaltmq.namesrv.protocol.BrokerIdentity;
+import io.basaltmq.namesrv.protocol.QueueMapping;
+import io.basaltmq.namesrv.protocol.RegisterBrokerBody.Topics;
+import io.basaltmq.namesrv.protocol.TopicRoute.Brokers;
+import io.basaltmq.namesrv.protocol.TopicRoute.Queues;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +77,7 @@ final class ReplicaSet {
   private static void checkNewcomer(Member member, @Nullable Member holder, Topics listed) {
     if (holder != null && holder.term() > member.term()) {
       throw new Refusal(
-          ResponseCode.SYSTEM_ERROR,
+          Cause.FAILED,
           "broker %s holds this id with state version %d, which is newer than %d",
           holder,
           holder.term(),
@@ -87,7 +87,7 @@ final class ReplicaSet {
     // version look current, and it might never send the rest.
     if (listed.topicConfigTable().size() == 1) {
       throw new Refusal(
-          ResponseCode.SYSTEM_ERROR,
+          Cause.FAILED,
           "broker %s is not registered, and must send all of its topics before a single one",
           member);
     }

@@ -1,10 +1,10 @@
 package io.basaltmq.namesrv;
 
 import com.google.common.base.Strings;
-import io.basaltmq.remoting.protocol.Limit;
-import io.basaltmq.remoting.protocol.Refusal;
-import io.basaltmq.remoting.route.QueueMapping;
-import io.basaltmq.remoting.route.RegisterBrokerHeader;
+import io.basaltmq.common.refusal.Limit;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.namesrv.protocol.QueueMapping;
+import io.basaltmq.namesrv.protocol.RegisterBrokerHeader;
 import org.jspecify.annotations.Nullable;
 
 /** The heap that all brokers and their topics take, by estimate. The registry guards it. */

@@ -1,16 +1,17 @@
 package io.basaltmq.namesrv;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.basaltmq.common.json.Json;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.Permission;
+import io.basaltmq.namesrv.protocol.ClusterInfo;
+import io.basaltmq.namesrv.protocol.TopicRoute;
+import io.basaltmq.namesrv.protocol.TopicRoute.Brokers;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.ProtocolVersion;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
-import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
-import io.basaltmq.remoting.route.ClusterInfo;
-import io.basaltmq.remoting.route.Permission;
-import io.basaltmq.remoting.route.TopicRoute;
-import io.basaltmq.remoting.route.TopicRoute.Brokers;
 import io.basaltmq.remoting.transport.Routes;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,8 +68,7 @@ final class RouteRequests {
   private Command route(Command request) {
     RouteHeader asked = request.header(RouteHeader.class);
     if (!ready.getAsBoolean()) {
-      throw new Refusal(
-          ResponseCode.SYSTEM_ERROR, "name server not ready: it waits for brokers to register");
+      throw new Refusal(Cause.FAILED, "name server not ready: it waits for brokers to register");
     }
     boolean promote = actingMaster.get() && !asked.topic().startsWith(MEMBERSHIP_TOPIC_PREFIX);
     TopicRoute route =
@@ -81,8 +81,7 @@ final class RouteRequests {
     }
     boolean standard =
         asked.acceptStandardJsonOnly() || request.version() >= ProtocolVersion.V4_9_4;
-    return Command.success()
-        .withBody(standard ? WireJson.writeStandard(route) : WireJson.write(route));
+    return Command.success().withBody(standard ? Json.write(route) : WireJson.write(route));
   }
 
   private Optional<TopicRoute> expectedRoute(String topic) {
@@ -100,9 +99,7 @@ final class RouteRequests {
   /** In RocketMQ's words, which applications and their operators look for. */
   private static Refusal noRoute(RouteHeader asked) {
     return new Refusal(
-        ResponseCode.TOPIC_NOT_EXIST,
-        "No topic route info in name server for the topic: %s",
-        asked.topic());
+        Cause.NO_SUCH_TOPIC, "No topic route info in name server for the topic: %s", asked.topic());
   }
 
   private Command clusters() {

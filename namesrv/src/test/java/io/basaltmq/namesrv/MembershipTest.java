@@ -3,11 +3,11 @@ package io.basaltmq.namesrv;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.basaltmq.common.topic.Permission;
+import io.basaltmq.namesrv.protocol.DataVersion;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.DataVersion;
-import io.basaltmq.remoting.route.Permission;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;

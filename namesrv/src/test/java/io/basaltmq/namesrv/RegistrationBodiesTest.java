@@ -3,9 +3,9 @@ package io.basaltmq.namesrv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.basaltmq.remoting.route.RegisterBrokerHeader;
-import io.basaltmq.remoting.route.TopicRoute;
-import io.basaltmq.remoting.route.TopicRoute.Queues;
+import io.basaltmq.namesrv.protocol.RegisterBrokerHeader;
+import io.basaltmq.namesrv.protocol.TopicRoute;
+import io.basaltmq.namesrv.protocol.TopicRoute.Queues;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.basaltmq.common.topic.TopicConfig;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.ResponseCode;
-import io.basaltmq.remoting.route.TopicConfig;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -3,14 +3,14 @@ package io.basaltmq.namesrv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.basaltmq.common.topic.Permission;
+import io.basaltmq.common.topic.TopicConfig;
+import io.basaltmq.namesrv.protocol.TopicRoute;
+import io.basaltmq.namesrv.protocol.TopicRoute.Queues;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.protocol.WireJson;
-import io.basaltmq.remoting.route.Permission;
-import io.basaltmq.remoting.route.TopicConfig;
-import io.basaltmq.remoting.route.TopicRoute;
-import io.basaltmq.remoting.route.TopicRoute.Queues;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

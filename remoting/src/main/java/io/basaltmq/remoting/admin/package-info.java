@@ -1,9 +1,4 @@
-/**
- * What the servers and {@code bin/basalt} share for operating a server. {@link
- * io.basaltmq.remoting.admin.ConfigRequests} reads and changes any server's config. The rest are
- * headers and bodies: of a broker's status, overview and replication, of backups and redrives, and
- * the {@link io.basaltmq.remoting.admin.Tables} that a slave copies.
- */
+/** The requests that read and change any server's config. */
 @NullMarked
 package io.basaltmq.remoting.admin;
 

@@ -1,5 +1,6 @@
 package io.basaltmq.remoting.protocol;
 
+import io.basaltmq.common.refusal.Refusal;
 import java.util.Map;
 
 /**

@@ -1,6 +1,7 @@
 package io.basaltmq.remoting.protocol;
 
 import io.basaltmq.common.message.PropertyCursor;
+import io.basaltmq.common.refusal.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

@@ -1,5 +1,7 @@
 package io.basaltmq.remoting.protocol;
 
+import io.basaltmq.common.refusal.Cause;
+
 /** The response codes that we give. */
 public final class ResponseCode {
   public static final int SUCCESS = 0;
@@ -34,4 +36,31 @@ public final class ResponseCode {
   public static final int ELECTION_REFUSED = 2012;
 
   private ResponseCode() {}
+
+  /** The code that RocketMQ answers in such a case. */
+  public static int of(Cause cause) {
+    return switch (cause) {
+      case INVALID -> INVALID_PARAMETER;
+      case UNSUPPORTED -> NOT_SUPPORTED;
+      case ILLEGAL_MESSAGE -> MESSAGE_ILLEGAL;
+      case FORBIDDEN -> NO_PERMISSION;
+      case NO_SUCH_TOPIC -> TOPIC_NOT_EXIST;
+      case NO_SUCH_GROUP -> GROUP_NOT_EXIST;
+      case NOT_FOUND -> QUERY_NOT_FOUND;
+      case BUSY, NOT_MASTER -> SYSTEM_BUSY;
+      case UNAVAILABLE -> SERVICE_NOT_AVAILABLE;
+      case BAD_FILTER -> SUBSCRIPTION_PARSE_FAILED;
+      case NOT_SUBSCRIBED -> SUBSCRIPTION_NOT_EXIST;
+      case STALE_SUBSCRIPTION -> SUBSCRIPTION_NOT_LATEST;
+      case NOT_PENDING -> ILLEGAL_OPERATION;
+      case GROUP_OFFLINE -> CONSUMER_NOT_ONLINE;
+      case OFFSET_OUT_OF_RANGE -> NO_MESSAGE;
+      case FAILED, LIMIT_REACHED, NO_SUCH_MESSAGE -> SYSTEM_ERROR;
+      case NOT_LEADER -> CONTROLLER_NOT_LEADER;
+      case ELECTION_REFUSED -> ELECTION_REFUSED;
+      case INVALID_REPLICA -> CONTROLLER_INVALID_REQUEST;
+      case BROKER_STILL_RUNS -> CANNOT_FORGET_BROKER;
+      case NO_SUCH_REPLICA_SET -> REPLICA_GROUP_NOT_EXIST;
+    };
+  }
 }

@@ -2,9 +2,9 @@ package io.basaltmq.remoting.transport;
 
 import com.google.common.util.concurrent.RateLimiter;
 import com.sun.management.UnixOperatingSystemMXBean;
-import io.basaltmq.remoting.protocol.Limit;
-import io.basaltmq.remoting.protocol.Refusal;
-import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Limit;
+import io.basaltmq.common.refusal.Refusal;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -92,7 +92,7 @@ final class Admission extends ChannelInboundHandlerAdapter {
     }
     var refusal =
         new Refusal(
-            ResponseCode.SYSTEM_ERROR,
+            Cause.FAILED,
             "no room for another connection: the limit is %d connections, of %d file descriptors (ulimit -n)",
             connectionsWithin(descriptors),
             descriptors);

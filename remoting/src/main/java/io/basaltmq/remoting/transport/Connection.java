@@ -1,11 +1,11 @@
 package io.basaltmq.remoting.transport;
 
 import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.HeaderCodec;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.StallWatch.Holding;
 import io.netty.buffer.ByteBuf;

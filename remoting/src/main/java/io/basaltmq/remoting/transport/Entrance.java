@@ -3,7 +3,7 @@ package io.basaltmq.remoting.transport;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.ValueType;
-import io.basaltmq.remoting.protocol.Limit;
+import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.remoting.tls.ServerTls;
 
 /**

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.util.concurrent.RateLimiter;
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.MalformedFrameException;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import java.io.IOException;
 import java.util.concurrent.CompletionException;
@@ -28,7 +28,8 @@ final class Failures {
             ? requireNonNullElse(failure.getCause(), failure)
             : failure;
     if (cause instanceof Refusal refusal) {
-      return Command.of(refusal.code(), Strings.nullToEmpty(refusal.getMessage()));
+      return Command.of(
+          ResponseCode.of(refusal.cause()), Strings.nullToEmpty(refusal.getMessage()));
     }
     if (LOG_RATE.tryAcquire()) {
       log.error("A request failed", cause);

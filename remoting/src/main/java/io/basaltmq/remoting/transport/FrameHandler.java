@@ -1,7 +1,7 @@
 package io.basaltmq.remoting.transport;
 
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Frame;
-import io.basaltmq.remoting.protocol.Refusal;
 
 /** Serves a request where it lies. It runs on the event loop, so it must not block. */
 @FunctionalInterface

@@ -1,10 +1,10 @@
 package io.basaltmq.remoting.transport;
 
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.MalformedFrameException;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
-import io.basaltmq.remoting.protocol.ResponseCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -206,7 +206,7 @@ final class Intake extends ChannelInboundHandlerAdapter {
     if (handler == null) {
       Function<Connection, FrameHandler> factory = routes.factoryFor(code);
       if (factory == null) {
-        throw new Refusal(ResponseCode.NOT_SUPPORTED, "request type %d not supported", code);
+        throw new Refusal(Cause.UNSUPPORTED, "request type %d not supported", code);
       }
       handler =
           routes.guarded(

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.HeaderCodec;
-import io.basaltmq.remoting.protocol.Refusal;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;

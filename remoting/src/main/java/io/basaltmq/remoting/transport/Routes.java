@@ -2,9 +2,9 @@ package io.basaltmq.remoting.transport;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.Frame;
-import io.basaltmq.remoting.protocol.Refusal;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

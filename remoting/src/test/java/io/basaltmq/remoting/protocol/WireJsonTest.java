@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.basaltmq.common.json.Json;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.MessageQueue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +46,9 @@ class WireJsonTest {
     assertThat(write(sample))
         .isEqualTo(
             "{\"name\":\"n\",\"count\":1,\"on\":false,\"codes\":[],\"addresses\":{0:\"h:1\"}}");
-    assertThat(new String(WireJson.writeStandard(sample), UTF_8)).contains("{\"0\":\"h:1\"}");
+    assertThat(new String(Json.write(sample), UTF_8)).contains("{\"0\":\"h:1\"}");
     assertThat(WireJson.read(WireJson.write(sample), Sample.class)).isEqualTo(sample);
-    assertThat(WireJson.read(WireJson.writeStandard(sample), Sample.class)).isEqualTo(sample);
+    assertThat(WireJson.read(Json.write(sample), Sample.class)).isEqualTo(sample);
   }
 
   @Test

@@ -3,8 +3,8 @@ package io.basaltmq.remoting.transport;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.remoting.protocol.HeaderCodec;
-import io.basaltmq.remoting.protocol.Limit;
 import io.basaltmq.remoting.tls.ServerTls;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;

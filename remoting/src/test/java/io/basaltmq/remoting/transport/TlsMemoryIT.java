@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.primitives.Bytes;
-import io.basaltmq.remoting.protocol.Limit;
+import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.remoting.tls.ClientTls;
 import io.basaltmq.remoting.tls.ServerTls;
 import io.netty.handler.ssl.JdkSslContext;

@@ -1,0 +1,158 @@
+package io.basaltmq.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.InetAddresses;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+class LoginsTest {
+  private static final String HOST = "10.0.0.1";
+  private static final Duration SECOND = Duration.ofSeconds(1);
+
+  private final User ann =
+      new User(
+          "ann",
+          "secret",
+          User.Type.NORMAL,
+          User.Status.ENABLE,
+          PolicyTest.policy("Custom Topic:t Pub Allow"));
+  private final Users users = Users.of(List.of(User.administrator("root", "secret"), ann));
+  private final AtomicLong nanos = new AtomicLong(-1234);
+  private final Ticker ticker =
+      new Ticker() {
+        @Override
+        public long read() {
+          return nanos.get();
+        }
+      };
+  private Logins logins = logins("aclEnable=true");
+  private int code = RequestCode.CHECK_FILTER;
+
+  @Test
+  void afterTenFailuresEvenTheRightPasswordWaitsItsTurn() {
+    Visitor proven = visitor(HOST);
+    assertThat(attempt("root", "secret", proven)).isZero();
+    fail(10, "root", HOST);
+
+    assertThat(attempt("root", "secret", visitor(HOST))).isEqualTo(SECOND);
+    assertThat(logins.logInAdministrator("root", "secret", InetAddresses.forString(HOST)))
+        .isEqualTo(Logins.Outcome.TOO_SOON);
+    assertThat(attempt("root", "secret", proven)).isZero();
+    assertThat(attempt("ann", "secret", visitor(HOST))).isZero();
+    assertThat(attempt("root", "secret", visitor("10.0.0.2"))).isZero();
+
+    nanos.addAndGet(SECOND.toNanos());
+    assertThat(attempt("root", "secret", visitor(HOST))).isZero();
+    assertThat(attempt("root", "wrong", proven)).isZero();
+    assertThat(attempt("root", "wrong", proven)).isEqualTo(SECOND);
+  }
+
+  @Test
+  void otherNamesAndOtherAddressesOfOneMachineAreNoWayAround() {
+    for (int i = 0; i < 100; i++) {
+      fail(1, "name" + i, "fd00::" + i);
+    }
+    assertThat(attempt("another", "wrong", visitor("fd00::ffff"))).isPositive();
+  }
+
+  @Test
+  void norIsTheConsole() {
+    for (int i = 0; i < 10; i++) {
+      assertThat(logins.logInAdministrator("root", "wrong", InetAddresses.forString(HOST)))
+          .isEqualTo(Logins.Outcome.REFUSED);
+    }
+    assertThat(attempt("root", "secret", visitor(HOST))).isPositive();
+  }
+
+  @Test
+  void norIsAskingForPasswordsWhileAuthenticationIsOff() {
+    logins = logins("");
+    code = RequestCode.LIST_USERS;
+    fail(10, "root", HOST);
+
+    assertThat(attempt("root", "secret", visitor(HOST))).isPositive();
+  }
+
+  @Test
+  void theLogAndTheMemoryAreBounded() {
+    List<String> lines = new ArrayList<>();
+    var failures = new FailedLogins(ticker, lines::add);
+    for (int i = 0; i < 20_000; i++) {
+      failures.note(Origin.direct(InetAddresses.fromInteger(i)), "hush", false);
+    }
+    nanos.addAndGet(10 * SECOND.toNanos());
+    failures.note(Fixtures.origin(HOST), "root", true);
+
+    assertThat(failures.sourceCount()).isLessThanOrEqualTo(FailedLogins.SOURCES_MAX);
+    assertThat(lines)
+        .hasSize(11)
+        .noneMatch(line -> line.contains("hush"))
+        .endsWith(
+            "A login as \"root\" from 10.0.0.1 has failed, after 19990 failures that were not logged");
+  }
+
+  @Test
+  void whatAConnectionMayBeSentFollowsItsUser() {
+    Visitor visitor = visitor(HOST);
+    assertThat(mayPublish(visitor, "t")).isFalse();
+    assertThat(attempt("ann", "secret", visitor)).isZero();
+    assertThat(mayPublish(visitor, "t")).isTrue();
+    assertThat(mayPublish(visitor, "other")).isFalse();
+
+    for (User changed :
+        List.of(
+            ann.with(Policy.NONE),
+            new User("ann", "secret", ann.type(), User.Status.DISABLE, ann.policy()),
+            new User("ann", "renewed", ann.type(), ann.status(), ann.policy()))) {
+      users.follow("ann", changed);
+      assertThat(mayPublish(visitor, "t")).isFalse();
+    }
+  }
+
+  @Test
+  void aWhitelistedHeartbeatStillTellsWhoSignedIt() {
+    logins = logins("aclEnable=true\nauthenticationWhitelist=34\nauthorizationWhitelist=34");
+    code = RequestCode.HEARTBEAT;
+    Visitor visitor = visitor(HOST);
+
+    assertThat(attempt("ann", "secret", visitor)).isZero();
+    assertThat(mayPublish(visitor, "t")).isTrue();
+  }
+
+  private Logins logins(String settings) {
+    return new Logins(Fixtures.settings(settings), users, ticker);
+  }
+
+  private boolean mayPublish(Visitor visitor, String topic) {
+    return logins.may(visitor, RequestCode.SEND, BrokerPermissions.sending(topic));
+  }
+
+  private static Visitor visitor(String address) {
+    return new Visitor(Fixtures.origin(address));
+  }
+
+  private void fail(int times, String name, String address) {
+    for (int i = 0; i < times; i++) {
+      assertThat(attempt(name, "wrong", visitor(address))).isZero();
+    }
+  }
+
+  /** How long it must wait to be checked. */
+  private Duration attempt(String name, String password, Visitor visitor) {
+    try {
+      return new Gate(Fixtures.BROKER, logins)
+          .checkSigner(new Credentials(name, password).sign(Command.of(code)), visitor);
+    } catch (Refusal refused) {
+      assertThat(password).isEqualTo("wrong");
+      return Duration.ZERO;
+    }
+  }
+}

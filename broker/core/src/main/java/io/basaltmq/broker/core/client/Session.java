@@ -1,0 +1,30 @@
+package io.basaltmq.broker.core.client;
+
+import io.basaltmq.transaction.Transaction;
+import java.net.InetSocketAddress;
+
+/**
+ * A connected client as the core sees it: who it is, and a way to tell it something. Each API has
+ * its own kind, and one for each connection. For any thread.
+ */
+public interface Session {
+  InetSocketAddress peer();
+
+  boolean isOpen();
+
+  /** Runs the task once the session has ended, or soon if it has already. */
+  void onClose(Runnable task);
+
+  /** The name of the user that it has proved to be, which is empty if there is none. */
+  String user();
+
+  boolean mayPublish(String topic);
+
+  boolean mayConsume(String topic);
+
+  /** Has the client share out its group's queues anew. */
+  void groupChanged(String group);
+
+  /** Asks for a transaction's verdict. False if the client is behind, and was not asked. */
+  boolean offerCheck(Transaction transaction, byte[] message);
+}

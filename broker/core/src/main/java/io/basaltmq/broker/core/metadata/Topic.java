@@ -1,0 +1,117 @@
+package io.basaltmq.broker.core.metadata;
+
+import io.basaltmq.common.message.Names;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.TopicConfig;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.TopicQueues;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One incarnation of a topic. A topic that is deleted and created again is another object. */
+public final class Topic {
+
+  private final boolean forRetries;
+  private final long bornAt;
+  private final TopicQueues queues;
+  private final Flow sends = new Flow();
+  private volatile TopicConfig config;
+
+  /** The most queues that it has had, since none leaves memory. */
+  private volatile int queuesHeld;
+
+  Topic(TopicConfig config, long bornAt, TopicQueues queues) {
+
+    this.forRetries = config.topicName().startsWith(Names.RETRY_PREFIX);
+    this.config = config;
+    this.bornAt = bornAt;
+    this.queues = queues;
+    this.queuesHeld = queueCountOf(config);
+  }
+
+  public String name() {
+    return queues.name();
+  }
+
+  /** Shared, so do not change it. */
+  public byte[] nameBytes() {
+    return queues.nameBytes();
+  }
+
+  /** The log offset at which this incarnation began. */
+  public long bornAt() {
+    return bornAt;
+  }
+
+  public TopicConfig config() {
+    return config;
+  }
+
+  public TopicQueues queues() {
+    return queues;
+  }
+
+  /** The larger of the read and the write count: a queue may be in use for either. */
+  public int queueCount() {
+    return queueCountOf(config);
+  }
+
+  static int queueCountOf(TopicConfig config) {
+    return Math.max(config.readQueueNums(), config.writeQueueNums());
+  }
+
+  int queuesHeld() {
+    return queuesHeld;
+  }
+
+  /** The queue, or a refusal if the topic has none of that id. */
+  public LiveQueue queue(int id) {
+    if (id < 0 || id >= queueCount()) {
+      throw Refusal.invalid(
+          "queueId %d is illegal: topic %s has %d queues", id, name(), queueCount());
+    }
+    return queues.queue(id);
+  }
+
+  /** The queues that consumers read, leaving out those that have never been used. */
+  public Stream<LiveQueue> usedReadQueues() {
+    return IntStream.range(0, config.readQueueNums())
+        .mapToObj(queues::find)
+        .filter(Objects::nonNull);
+  }
+
+  /** How many messages it holds that have not expired. */
+  public long messageCount() {
+    return IntStream.range(0, queueCount())
+        .mapToObj(queues::find)
+        .filter(Objects::nonNull)
+        .mapToLong(queue -> Math.max(0, queue.maxOffset() - queue.minOffset()))
+        .sum();
+  }
+
+  public Flow sends() {
+    return sends;
+  }
+
+  /** A queue for a message whose sender has no preference. */
+  public LiveQueue anyQueue() {
+    return queue(ThreadLocalRandom.current().nextInt(Math.max(1, config.writeQueueNums())));
+  }
+
+  public boolean isForRetries() {
+    return forRetries;
+  }
+
+  /** Whether it holds a group's retries or dead letters. */
+  public boolean isOfGroup() {
+    return forRetries || name().startsWith(Names.DEAD_LETTER_PREFIX);
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock of Topics.
+  void setConfig(TopicConfig changed) {
+    config = changed;
+    queuesHeld = Math.max(queuesHeld, queueCountOf(changed));
+  }
+}

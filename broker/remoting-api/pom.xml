@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.basaltmq</groupId>
+    <artifactId>basaltmq-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>basaltmq-remoting-api</artifactId>
+  <description>RocketMQ's remoting protocol on the broker core: decode, call, encode.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-broker-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-remoting</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-replication</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-store-rocksdb</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

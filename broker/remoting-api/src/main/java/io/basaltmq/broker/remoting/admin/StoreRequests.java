@@ -1,0 +1,141 @@
+package io.basaltmq.broker.remoting.admin;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import io.basaltmq.broker.core.metadata.Topic;
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.common.config.ValueType;
+import io.basaltmq.common.json.Json;
+import io.basaltmq.common.lifecycle.DurableFiles;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.protocol.ResponseCode;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.lookup.OffsetLookup;
+import io.basaltmq.store.file.queue.LiveQueue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Executor;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Cleans, checks and exports the store for an operator. */
+public final class StoreRequests {
+  private record Check(@Nullable String topic) {}
+
+  /** The status is 0 if all is well, and 1 if not. */
+  private record Checked(int checkStatus, String checkResult) {}
+
+  private record Export(String configType) {}
+
+  private static final Logger log = LoggerFactory.getLogger(StoreRequests.class);
+  private static final int FAULTS_NAMED_MAX = 10;
+
+  private final MessageStore store;
+  private final Topics topics;
+  private final OffsetLookup lookup;
+  private final MetadataTables tables;
+  private final Path exports;
+
+  /** {@code exports} is the directory that metadata is exported to. */
+  public StoreRequests(
+      MessageStore store, Topics topics, OffsetLookup lookup, MetadataTables tables, Path exports) {
+    this.store = store;
+    this.topics = topics;
+    this.lookup = lookup;
+    this.tables = tables;
+    this.exports = exports;
+  }
+
+  public void addTo(Routes routes, Executor disk) {
+    // The views drop what has expired or was deleted as they follow the log, so they need only
+    // catch up.
+    for (int code : List.of(RequestCode.CLEAN_EXPIRED_QUEUES, RequestCode.CLEAN_UNUSED_TOPICS)) {
+      routes.onBlockingAfter(code, store::catchUpViews, disk, (request, peer) -> Command.success());
+    }
+    routes.onBlockingAfter(
+        RequestCode.DELETE_EXPIRED_SEGMENTS,
+        store::catchUpViews,
+        disk,
+        (request, peer) -> {
+          store.deleteExpired();
+          return Command.success();
+        });
+    routes.onBlockingAfter(
+        RequestCode.CHECK_QUEUE_INDEX,
+        store::catchUpViews,
+        disk,
+        (request, peer) -> check(request.header(Check.class)));
+    routes.onBlocking(
+        RequestCode.EXPORT_METADATA,
+        disk,
+        (request, peer) -> export(request.header(Export.class).configType));
+  }
+
+  private Command check(Check header) {
+    Collection<Topic> chosen =
+        Strings.isNullOrEmpty(header.topic) ? topics.all() : List.of(topics.require(header.topic));
+    List<LiveQueue> queues = chosen.stream().flatMap(Topic::usedReadQueues).toList();
+    List<String> faults =
+        queues.stream()
+            .filter(queue -> !isSound(queue))
+            .map(queue -> queue.topic().name() + ":" + queue.id())
+            .limit(FAULTS_NAMED_MAX)
+            .toList();
+    String result =
+        faults.isEmpty()
+            ? "the queue index is current, and both ends of %d queues match the commit log"
+                .formatted(queues.size())
+            : "the queue index does not match the commit log in " + String.join(", ", faults);
+    // mqadmin sends its user to the log for it.
+    log.info("Checked: {}", result);
+    return Command.success().withJsonBody(new Checked(faults.isEmpty() ? 0 : 1, result));
+  }
+
+  private boolean isSound(LiveQueue queue) {
+    return LongStream.of(queue.minOffset(), queue.maxOffset() - 1)
+        .filter(offset -> offset < queue.maxOffset())
+        .allMatch(
+            offset ->
+                lookup
+                    .peek(
+                        queue,
+                        offset,
+                        record ->
+                            record.queueOffset() == offset
+                                && record.queueId() == queue.id()
+                                && record.topic().equals(queue.topic().name()))
+                    .orElseGet(() -> offset < queue.minOffset()));
+  }
+
+  private synchronized Command export(String kinds) throws IOException {
+    Map<String, Object> files = new TreeMap<>();
+    for (String kind : ValueType.items(kinds).distinct().toList()) {
+      switch (Ascii.toLowerCase(kind)) {
+        case "topics" -> files.put("topics.json", tables.topicTable());
+        case "subscriptiongroups" -> files.put("subscriptionGroup.json", tables.groupTable());
+        case "consumeroffsets" -> files.put("consumerOffset.json", tables.offsetTable());
+        default ->
+            throw Refusal.invalid(
+                "\"%s\" is none of topics, subscriptionGroups and consumerOffsets", kind);
+      }
+    }
+    if (files.isEmpty()) {
+      throw Refusal.invalid("configType names nothing to export");
+    }
+    for (Map.Entry<String, Object> file : files.entrySet()) {
+      DurableFiles.replace(exports.resolve(file.getKey()), Json.write(file.getValue()));
+    }
+    log.info("Exported {} to {}", files.keySet(), exports);
+    return Command.of(
+        ResponseCode.SUCCESS, "export done: see config/" + exports.getFileName() + " in the store");
+  }
+}

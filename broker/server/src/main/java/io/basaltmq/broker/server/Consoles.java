@@ -1,0 +1,147 @@
+package io.basaltmq.broker.server;
+
+import com.google.common.net.HostAndPort;
+import io.basaltmq.access.AccessKeys;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.Logins;
+import io.basaltmq.broker.console.Api;
+import io.basaltmq.broker.console.HttpServer;
+import io.basaltmq.broker.console.MessageSearch;
+import io.basaltmq.broker.console.OpenTransactions;
+import io.basaltmq.broker.console.PendingTimers;
+import io.basaltmq.broker.console.Readiness;
+import io.basaltmq.broker.console.Site;
+import io.basaltmq.broker.remoting.admin.Reports;
+import io.basaltmq.broker.server.config.BrokerKeys;
+import io.basaltmq.broker.server.config.ConsoleKeys;
+import io.basaltmq.broker.server.config.MetricKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.store.file.MessageStore;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the HTTP side in two steps: the probes before all else, and the API after all else. */
+final class Consoles {
+  private static final Logger log = LoggerFactory.getLogger(Consoles.class);
+
+  private final Config config;
+  private final Readiness readiness = new Readiness();
+  private @Nullable Site site;
+  private @Nullable String warning;
+
+  private Consoles(Config config) {
+    this.config = config;
+  }
+
+  /** Listens if it is enabled and can. The broker starts either way. */
+  static Consoles listen(Config config, CloseStack opened) {
+    var consoles = new Consoles(config);
+    if (config.get(ConsoleKeys.ENABLE)) {
+      try {
+        consoles.bind(opened);
+        log.info("The console is at {}", consoles.url().orElseThrow());
+      } catch (IOException e) {
+        consoles.warning =
+            "the console, /health and /ready are off, since they cannot listen on %s (%s). See %s and %s."
+                .formatted(consoles.address(), e.getMessage(), ConsoleKeys.HOST, ConsoleKeys.PORT);
+        log.warn("{}", consoles.warning);
+      }
+    }
+    return consoles;
+  }
+
+  private void bind(CloseStack opened) throws IOException {
+    HostAndPort wanted = address();
+    if (brokerNeeds(wanted.getPort())) {
+      throw new IOException("the broker needs that port");
+    }
+    var address = new InetSocketAddress(InetAddress.getByName(wanted.getHost()), wanted.getPort());
+    var served =
+        new Site(
+            address,
+            AccessSettings.of(config)::trusts,
+            readiness,
+            opened.push(new BlockingPool("console-files", 1)));
+    if (config.get(AccessKeys.AUTHENTICATE)) {
+      // No user is known until the store is open.
+      served.requireLogin((name, password, peer) -> Logins.Outcome.REFUSED);
+    }
+    opened.push(HttpServer.listen(address, served));
+    site = served;
+  }
+
+  /** The console listens first, and must not make the broker fail later. */
+  private boolean brokerNeeds(int port) {
+    int forClients = config.get(BrokerKeys.LISTEN_PORT);
+    return port == forClients
+        || port == forClients - Broker.SECOND_PORT_OFFSET
+        || port == config.get(BrokerKeys.REPLICATION_PORT)
+        || (MetricKeys.areOn(config) && port == config.get(MetricKeys.PROMETHEUS_PORT));
+  }
+
+  /** The listener, with {@code /ready} told first. */
+  Consumer<String> notingProgress(Consumer<String> progress) {
+    return line -> {
+      readiness.starting(line);
+      progress.accept(line);
+    };
+  }
+
+  /** The listener, with {@code /ready} told first. */
+  Consumer<Throwable> notingFailure(Consumer<Throwable> onFatal) {
+    return failure -> {
+      readiness.failed(failure);
+      onFatal.accept(failure);
+    };
+  }
+
+  /** Call it last: the broker is then ready, and stops being so before anything else closes. */
+  void serve(Core core, Shared shared, Replication replication, Logins logins, CloseStack opened) {
+    if (site == null) {
+      return;
+    }
+    if (config.get(AccessKeys.AUTHENTICATE)) {
+      site.requireLogin(logins::logInAdministrator);
+    }
+    MessageStore store = core.store();
+    InstantSource clock = shared.clock();
+    var identity =
+        new Api.Identity(
+            config.get(BrokerKeys.BROKER_NAME),
+            config.get(BrokerKeys.CLUSTER_NAME),
+            Settings.address(config));
+    var sources =
+        new Api.Sources(
+            readiness,
+            core.status()::get,
+            replication::status,
+            new Reports(shared.reportSources(config, core)),
+            new MessageSearch(core.topics(), shared.lookup(), core.storage().keys()),
+            new PendingTimers(core.timers(), store.log(), clock),
+            new OpenTransactions(core.transactions(), store.log(), clock));
+    site.attach(new Api(identity, sources, clock), opened.push(new BlockingPool("console", 2)));
+    readiness.serving(() -> Optional.ofNullable(store.sendProblem()));
+    opened.push(readiness::stopping);
+  }
+
+  Optional<String> url() {
+    return site == null ? Optional.empty() : Optional.of("http://" + address() + "/");
+  }
+
+  /** Why it does not listen, though it is enabled. */
+  Optional<String> warning() {
+    return Optional.ofNullable(warning);
+  }
+
+  private HostAndPort address() {
+    return HostAndPort.fromParts(config.get(ConsoleKeys.HOST), config.get(ConsoleKeys.PORT));
+  }
+}

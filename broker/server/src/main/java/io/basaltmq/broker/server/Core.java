@@ -1,0 +1,247 @@
+package io.basaltmq.broker.server;
+
+import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.basaltmq.access.Users;
+import io.basaltmq.broker.core.Role;
+import io.basaltmq.broker.core.admin.StoreStatus;
+import io.basaltmq.broker.core.client.Producers;
+import io.basaltmq.broker.core.metadata.ConsumerOffsets;
+import io.basaltmq.broker.core.metadata.Groups;
+import io.basaltmq.broker.core.metadata.MetadataCarrier;
+import io.basaltmq.broker.core.metadata.MetadataLog;
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.broker.core.metadata.UnconsumedLosses;
+import io.basaltmq.broker.core.metadata.UnreadMessages;
+import io.basaltmq.broker.core.metadata.UserMarkers;
+import io.basaltmq.broker.core.pending.ProducerChecks;
+import io.basaltmq.broker.remoting.pop.Pops;
+import io.basaltmq.broker.server.config.BrokerKeys;
+import io.basaltmq.broker.server.config.FailoverKeys;
+import io.basaltmq.broker.server.config.ReplicationKeys;
+import io.basaltmq.broker.server.config.StoreKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Service;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.common.message.Names;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.LogCopier;
+import io.basaltmq.store.rocksdb.metadata.MetadataStore;
+import io.basaltmq.store.rocksdb.metadata.StoredTopic;
+import io.basaltmq.timer.Timers;
+import io.basaltmq.transaction.Transactions;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All of the broker that runs with no client connected: the store and what is kept beside it.
+ *
+ * @param copier what a slave appends its master's log with. It says how the store was opened, and
+ *     not the present role: a promotion leaves it here.
+ */
+record Core(
+    Role role,
+    Storage storage,
+    Topics topics,
+    Groups groups,
+    Users users,
+    ConsumerOffsets offsets,
+    Pops pops,
+    Producers producers,
+    Timers timers,
+    Transactions transactions,
+    Signal offsetSaver,
+    StoreStatus status,
+    Optional<LogCopier> copier) {
+  private static final Logger log = LoggerFactory.getLogger(Core.class);
+
+  /** Recovers and starts it. What must be closed goes on the stack. */
+  static Core start(
+      Config config,
+      Clock clock,
+      Consumer<String> progress,
+      Consumer<Throwable> onFatal,
+      CloseStack opened)
+      throws IOException {
+    Ticker ticker = Ticker.systemTicker();
+    Storage storage = Storage.open(config, clock, progress, opened);
+    MessageStore store = storage.messages();
+    log.info("The commit log holds offsets {} to {}", store.log().start(), store.log().end());
+
+    var storeFailed = new CompletableFuture<>();
+    var metadataLog = new MetadataLog(store.markers(), storeFailed);
+    var topics = new Topics(store.queues(), metadataLog);
+    var groups = new Groups(metadataLog);
+    Users users = UserMarkers.newUsers(metadataLog);
+    var producers = new Producers(ticker);
+    var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
+    var surroundings =
+        new Transactions.Surroundings(
+            topics::destination,
+            new ProducerChecks(producers),
+            () -> Settings.checks(config),
+            timers.newDelays(() -> Settings.delays(config).withoutLimits()),
+            clock,
+            ticker);
+    var transactions = new Transactions(storage.transactions(), store, surroundings);
+
+    // A slave runs no owner: it only derives timers and transactions from the log. In controller
+    // mode every broker starts as one, and becomeMaster makes up for what is left out here.
+    boolean slave = ReplicationKeys.isSlave(config);
+    List<Service> owners = slave ? List.of() : List.of(timers.service(), transactions.service());
+    boolean elective = config.get(FailoverKeys.ENABLE);
+    Optional<LogCopier> copier =
+        slave ? Optional.of(becomeSlave(storage, topics, groups, elective)) : Optional.empty();
+    store
+        .retention()
+        .carryWith(
+            new MetadataCarrier(
+                store, topics, groups, users, opened.push(new BlockingPool("carry", 1))));
+    store.start(
+        failure -> {
+          storeFailed.completeExceptionally(failure);
+          onFatal.accept(failure);
+        });
+    UserMarkers.load(users, storage.metadata(), slave);
+    if (!slave && storage.metadata().awaitsImport()) {
+      Takeover.runImport(config, storage, storeFailed, progress);
+    }
+    opened.push(timers.service());
+    opened.push(transactions.service());
+    for (Service owner : owners) {
+      owner.load();
+    }
+
+    topics.load(storage.metadata(), ConfiguredTopics.of(config), store.log().end());
+    groups.load(storage.metadata());
+
+    var offsets =
+        new ConsumerOffsets(
+            topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
+    offsets.load();
+    opened.push(offsets::save);
+    var offsetSaver = new Signal();
+    opened.push(WorkerThread.start("offset-saver", store.patient(offsets), offsetSaver, onFatal));
+
+    Pops pops = startPops(config, storage, topics, offsets, clock, onFatal, opened);
+
+    // Only now: without the topics they would drop what is due, and offsets must be clamped first.
+    owners.forEach(owner -> owner.start(onFatal));
+    store.retention().tell(new UnconsumedLosses(offsets));
+    String replyTopic = Names.replyTopic(config.get(BrokerKeys.CLUSTER_NAME));
+    store.retention().spare(new UnreadMessages(topics, groups, offsets, replyTopic));
+    store.retention().checkDisk();
+    // So that a stop on a full disk still saves the offsets.
+    opened.push(storage.reserve()::lendIfNeeded);
+    store.startRetention(onFatal);
+    var status =
+        new StoreStatus(
+            store,
+            storage.queues(),
+            config.get(StoreKeys.QUEUE_ENGINE),
+            List.of(
+                new StoreStatus.PendingStore("timers", storage.timers(), timers.service()),
+                new StoreStatus.PendingStore(
+                    "transactions", storage.transactions(), transactions.service())));
+    return new Core(
+        slave ? Role.replica() : Role.master(),
+        storage,
+        topics,
+        groups,
+        users,
+        offsets,
+        pops,
+        producers,
+        timers,
+        transactions,
+        offsetSaver,
+        status,
+        copier);
+  }
+
+  private static Pops startPops(
+      Config config,
+      Storage storage,
+      Topics topics,
+      ConsumerOffsets offsets,
+      Clock clock,
+      Consumer<Throwable> onFatal,
+      CloseStack opened) {
+    var alarms =
+        new ScheduledThreadPoolExecutor(
+            1, task -> new Thread(task, "pop-alarms"), new ThreadPoolExecutor.DiscardPolicy());
+    alarms.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    var saver = new Signal();
+    var pops =
+        new Pops(
+            new Pops.Surroundings(
+                topics,
+                offsets,
+                storage.metadata().pops(),
+                Settings.youngQueues(config, storage.messages().log()),
+                alarms,
+                clock),
+            saver);
+    // In controller mode, the offsets that cursors must match are known only at a promotion.
+    if (!config.get(FailoverKeys.ENABLE)) {
+      pops.load();
+    }
+    opened.push(pops::saveAll);
+    opened.push(
+        () -> {
+          alarms.shutdown();
+          Uninterruptibles.awaitTerminationUninterruptibly(alarms);
+        });
+    opened.push(WorkerThread.start("pop-saver", storage.messages().patient(pops), saver, onFatal));
+    return pops;
+  }
+
+  private static LogCopier becomeSlave(
+      Storage storage, Topics topics, Groups groups, boolean elective) {
+    storage
+        .metadata()
+        .tell(
+            new MetadataStore.Listener() {
+              @Override
+              public void topicChanged(String name, @Nullable StoredTopic topic) {
+                topics.follow(name, topic);
+              }
+
+              @Override
+              public void groupChanged(String name, byte @Nullable [] settings) {
+                groups.follow(name, settings);
+              }
+            });
+    return storage.messages().becomeCopy(() -> !elective && storage.metadata().endsForeign());
+  }
+
+  /** Does for an elected replica, whose views hold all of its log, what a master's start does. */
+  void becomeMaster(Consumer<Throwable> onFatal) throws IOException {
+    storage.metadata().tell(null);
+    storage.metadata().users().tell(null);
+    List<Service> owners = List.of(timers.service(), transactions.service());
+    for (Service owner : owners) {
+      owner.load();
+    }
+    offsets.clamp();
+    pops.load();
+    store().ring().acceptRecords();
+    owners.forEach(owner -> owner.start(onFatal));
+    store().retention().resume();
+  }
+
+  MessageStore store() {
+    return storage.messages();
+  }
+}

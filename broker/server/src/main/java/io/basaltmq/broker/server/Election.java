@@ -1,0 +1,110 @@
+package io.basaltmq.broker.server;
+
+import io.basaltmq.access.User;
+import io.basaltmq.broker.remoting.registration.Registrar;
+import io.basaltmq.broker.server.config.FailoverKeys;
+import io.basaltmq.broker.server.config.ReplicationKeys;
+import io.basaltmq.broker.server.config.StoreKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.replication.Failover;
+import io.basaltmq.replication.ReplicaNote;
+import io.basaltmq.store.file.StoreDirectory;
+import io.basaltmq.store.file.log.CommitLog;
+import io.basaltmq.store.file.log.LogFiles;
+import io.basaltmq.store.file.log.SetAside;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the broker in controller mode, and is what a promotion calls on. */
+record Election(
+    Config config,
+    Core core,
+    Registrar registrar,
+    List<User> configuredUsers,
+    Executor admin,
+    Consumer<Optional<Failover.Cut>> reopener,
+    Consumer<Throwable> onFatal)
+    implements Failover.Host {
+  private static final Logger log = LoggerFactory.getLogger(Election.class);
+
+  /** Waits, at a store's first start, until a controller has given it an id. */
+  static Failover join(
+      Config config,
+      Core core,
+      Failover.Surroundings around,
+      Consumer<String> progress,
+      Consumer<Throwable> onFatal,
+      CloseStack opened)
+      throws IOException {
+    var note = ReplicaNote.open(core.storage().directory().layout().replicaFile());
+    if (core.storage().metadata().awaitsImport() && !note.hasEpochs()) {
+      throw new StartupException(
+          "This store is still RocketMQ's. Start it once as a master with enableControllerMode=false, which takes it over.");
+    }
+    if (config.given("allAckInSyncStateSet").filter("false"::equalsIgnoreCase).isPresent()) {
+      progress.accept(
+          "allAckInSyncStateSet=false is not honoured: a send always waits for the whole in-sync set");
+    }
+    var failover =
+        opened.push(new Failover(config.get(FailoverKeys.CONTROLLERS), note, around, onFatal));
+    config.override(ReplicationKeys.ID, Math.toIntExact(failover.awaitId(progress)));
+    return failover;
+  }
+
+  /** Cuts the log of a store that is closed. */
+  static void cut(Config config, Failover.Cut cut) throws IOException {
+    try (var directory =
+        StoreDirectory.open(config.get(StoreKeys.STORE_ROOT), config.get(StoreKeys.COMMIT_LOG))) {
+      SetAside aside = directory.layout().setAside();
+      CommitLog.cut(
+          new LogFiles(directory.commitLog(), config.get(StoreKeys.SEGMENT_BYTES)),
+          cut.logOffset(),
+          cut.keptUpTo(),
+          aside);
+      if (cut.keptUpTo() > cut.logOffset()) {
+        log.error(
+            "An unclean election has lost log offsets {} to {}. They are kept in {}.",
+            cut.logOffset(),
+            cut.keptUpTo(),
+            aside.directory());
+      }
+    }
+  }
+
+  @Override
+  public void becomeMaster(int epoch) throws IOException {
+    long logEnd = core.store().log().end();
+    core.becomeMaster(onFatal);
+    registrar.becomeMaster(
+        epoch,
+        () -> {
+          core.role().promote();
+          config.override(ReplicationKeys.ID, 0);
+          config.override(ReplicationKeys.ROLE, ReplicationKeys.BrokerRole.SYNC_MASTER);
+        });
+    // These wait for the in-sync set, which the calling thread has yet to gather.
+    admin.execute(
+        () -> {
+          try {
+            core.topics().recreateLost(logEnd);
+            configuredUsers.forEach(user -> core.users().restate(user.name()));
+            core.groups().logOwnCreations();
+          } catch (Refusal e) {
+            log.warn("The next master will see to it: {}", e.getMessage());
+          }
+        });
+  }
+
+  @Override
+  public void reopen(Optional<Failover.Cut> cut) {
+    reopener.accept(cut);
+  }
+}

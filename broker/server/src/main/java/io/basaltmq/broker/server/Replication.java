@@ -1,0 +1,247 @@
+package io.basaltmq.broker.server;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.core.metadata.ForeignTables;
+import io.basaltmq.broker.server.config.BrokerKeys;
+import io.basaltmq.broker.server.config.FailoverKeys;
+import io.basaltmq.broker.server.config.ReplicationKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.StartupException;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.Tables;
+import io.basaltmq.remoting.protocol.Command;
+import io.basaltmq.remoting.protocol.RequestCode;
+import io.basaltmq.remoting.transport.RemotingClient;
+import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.replication.Doorway;
+import io.basaltmq.replication.Failover;
+import io.basaltmq.replication.Master;
+import io.basaltmq.replication.MasterCalls;
+import io.basaltmq.replication.ReplicaNote;
+import io.basaltmq.replication.ReplicationStatus;
+import io.basaltmq.replication.Slave;
+import io.basaltmq.replication.TablePoller;
+import io.basaltmq.replication.Tickets;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Wires the broker as a master, as a slave, or as whichever the controllers choose. */
+final class Replication {
+  /** What changes the log, needs an owner, or would be undone by the next copy of the offsets. */
+  private static final int[] MASTERS_REQUESTS = {
+    RequestCode.SEND,
+    RequestCode.SEND_COMPACT,
+    RequestCode.SEND_BATCH,
+    RequestCode.SEND_BACK,
+    RequestCode.SEND_REPLY,
+    RequestCode.SEND_REPLY_COMPACT,
+    RequestCode.END_TRANSACTION,
+    RequestCode.RESUME_TRANSACTION,
+    RequestCode.RECALL,
+    RequestCode.CANCEL_TIMER,
+    RequestCode.COMMIT_TRANSACTION,
+    RequestCode.ROLL_BACK_TRANSACTION,
+    RequestCode.CHECK_TRANSACTION_NOW,
+    RequestCode.REDRIVE,
+    RequestCode.CREATE_USER,
+    RequestCode.UPDATE_USER,
+    RequestCode.DELETE_USER,
+    RequestCode.CREATE_POLICY,
+    RequestCode.UPDATE_POLICY,
+    RequestCode.DELETE_POLICY,
+    RequestCode.PUT_TOPIC,
+    RequestCode.PUT_TOPICS,
+    RequestCode.DELETE_TOPIC,
+    RequestCode.PUT_GROUP,
+    RequestCode.PUT_GROUPS,
+    RequestCode.DELETE_GROUP,
+    RequestCode.RESET_OFFSETS,
+    RequestCode.CLONE_OFFSETS,
+    RequestCode.SET_REQUEST_MODE,
+    RequestCode.POP,
+    RequestCode.NOTIFICATION,
+    RequestCode.ACK,
+    RequestCode.BATCH_ACK,
+    RequestCode.CHANGE_INVISIBLE_TIME
+  };
+
+  /**
+   * Who gets a master's log.
+   *
+   * @param guarded whether some must show a ticket
+   */
+  record Entries(boolean guarded, Function<InetAddress, Doorway.Entry> byAddress) {}
+
+  private final Config config;
+  private final Supplier<byte[]> tickets;
+  private final Supplier<ReplicationStatus> status;
+  private final BooleanSupplier following;
+  private final @Nullable Failover failover;
+
+  private Replication(
+      Config config,
+      Supplier<byte[]> tickets,
+      Supplier<ReplicationStatus> status,
+      BooleanSupplier following,
+      @Nullable Failover failover) {
+    this.config = config;
+    this.tickets = tickets;
+    this.status = status;
+    this.following = following;
+    this.failover = failover;
+  }
+
+  /** Puts the id and the port in force that the role implies, before anything reads them. */
+  static void settle(Config config) {
+    if (config.get(FailoverKeys.ENABLE)) {
+      if (config.get(FailoverKeys.CONTROLLERS).isEmpty()) {
+        throw new StartupException("enableControllerMode=true needs controllerAddr.");
+      }
+      config.override(ReplicationKeys.ROLE, ReplicationKeys.BrokerRole.SLAVE);
+    } else if (!ReplicationKeys.isSlave(config)) {
+      config.override(ReplicationKeys.ID, 0);
+    } else if (config.get(ReplicationKeys.ID) <= 0) {
+      throw new StartupException("brokerRole=SLAVE needs a brokerId of 1 or more.");
+    } else if (config.get(BrokerKeys.NAME_SERVERS).isEmpty()) {
+      throw new StartupException("brokerRole=SLAVE needs namesrvAddr, to find its master.");
+    }
+    if (config.get(BrokerKeys.REPLICATION_PORT) == 0) {
+      config.override(BrokerKeys.REPLICATION_PORT, config.get(BrokerKeys.LISTEN_PORT) + 1);
+    }
+  }
+
+  /** What must be closed goes on the stack. */
+  static Replication start(
+      Config config,
+      Core core,
+      Function<HostAndPort, RemotingClient> clients,
+      Entries entries,
+      InstantSource clock,
+      Consumer<String> progress,
+      Consumer<Throwable> onFatal,
+      CloseStack opened)
+      throws IOException {
+    Ticker ticker = Ticker.systemTicker();
+    var door =
+        new Master.Door(
+            HostAndPort.fromParts(
+                config.get(BrokerKeys.BIND_ADDRESS), config.get(BrokerKeys.REPLICATION_PORT)),
+            entries.byAddress,
+            new Tickets(ticker),
+            Settings.linkTimes(config));
+    Supplier<byte[]> tickets = () -> entries.guarded ? door.tickets().issue() : new byte[0];
+    if (config.get(FailoverKeys.ENABLE)) {
+      var around =
+          new Failover.Surroundings(
+              Settings.identity(config),
+              Settings.replicationAddress(config),
+              core.store(),
+              core.copier().orElseThrow(),
+              door,
+              tablesInto(core, config),
+              clients,
+              () -> Settings.failover(config),
+              clock,
+              ticker);
+      Failover failover = Election.join(config, core, around, progress, onFatal, opened);
+      return new Replication(config, tickets, failover::status, failover::isFollowing, failover);
+    }
+    ReplicaNote.noteFixedRole(
+        core.storage().directory().layout().replicaFile(), core.copier().isPresent());
+    if (core.copier().isEmpty()) {
+      Master master =
+          opened.push(Master.start(core.store(), door, () -> Settings.sync(config), ticker));
+      return new Replication(config, tickets, master::status, () -> false, null);
+    }
+    var calls =
+        opened.push(
+            new MasterCalls(
+                config.get(BrokerKeys.NAME_SERVERS), Settings.identity(config), clients));
+    var slave =
+        opened.push(
+            new Slave(
+                calls,
+                config.get(ReplicationKeys.MASTER_ADDRESS).stream().findFirst(),
+                core.copier().get(),
+                Settings.linkTimes(config),
+                clock,
+                ticker));
+    slave.start(onFatal);
+    opened.push(
+        WorkerThread.start(
+            "replication-tables",
+            new TablePoller(calls, slave::isFollowing, tablesInto(core, config)),
+            new Signal(),
+            onFatal));
+    return new Replication(config, tickets, slave::status, slave::isFollowing, null);
+  }
+
+  private static TablePoller.Sink tablesInto(Core core, Config config) {
+    return new TablePoller.Sink() {
+      @Override
+      public void topicsAndGroups(Tables tables) throws IOException {
+        ForeignTables.adopt(tables, ConfiguredTopics.of(config), core.storage().metadata());
+      }
+
+      @Override
+      public void offsets(Map<String, Map<Integer, Long>> table) {
+        core.offsets().follow(table);
+        core.offsetSaver().raise();
+      }
+    };
+  }
+
+  ReplicationStatus status() {
+    return status.get();
+  }
+
+  boolean leavesPullsToMaster() {
+    return following.getAsBoolean() && !config.get(ReplicationKeys.READ_SLAVES);
+  }
+
+  /** Call it after all other requests are routed. */
+  void addTo(Routes routes) {
+    routes.on(
+        RequestCode.REPLICATION_STATUS,
+        (request, peer) -> Command.success().withJsonBody(status()));
+    routes.on(
+        RequestCode.REPLICATION_TICKET,
+        (request, peer) -> Command.success().withBody(tickets.get()));
+    routes.on(
+        RequestCode.BROKER_EPOCHS,
+        (request, peer) -> {
+          if (failover == null) {
+            throw new Refusal(
+                Cause.FAILED, "this broker has no epochs: enableControllerMode is false");
+          }
+          return Command.success().withJsonBody(failover.epochs());
+        });
+    // In controller mode every broker is a slave by now. A fixed master is spared the check.
+    if (ReplicationKeys.isSlave(config)) {
+      routes.refuseWhile(
+          () -> ReplicationKeys.isSlave(config),
+          new Refusal(Cause.BUSY, "this broker is a slave: ask its master"),
+          MASTERS_REQUESTS);
+    }
+  }
+
+  /** In controller mode, lets the broker take roles from now on. Call it last. */
+  void takeRoles(Failover.Host host, CloseStack opened) {
+    if (failover != null) {
+      failover.start(host);
+      opened.push(failover::stop);
+    }
+  }
+}

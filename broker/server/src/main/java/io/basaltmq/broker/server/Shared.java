@@ -1,0 +1,102 @@
+package io.basaltmq.broker.server;
+
+import com.google.common.base.Ticker;
+import io.basaltmq.access.Logins;
+import io.basaltmq.broker.core.client.Clients;
+import io.basaltmq.broker.core.client.Consumers;
+import io.basaltmq.broker.core.client.QueueLocks;
+import io.basaltmq.broker.core.metadata.AutoCreation;
+import io.basaltmq.broker.core.stats.Activity;
+import io.basaltmq.broker.remoting.admin.Reports;
+import io.basaltmq.broker.remoting.client.RemotingSessions;
+import io.basaltmq.broker.server.config.BrokerKeys;
+import io.basaltmq.broker.server.config.LimitKeys;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.refusal.Limit;
+import io.basaltmq.remoting.transport.EventLoops;
+import io.basaltmq.store.file.lookup.OffsetLookup;
+import java.time.Clock;
+import java.time.Duration;
+
+/**
+ * What the handlers of all areas have in common, beside the {@link Core}.
+ *
+ * @param admin runs the requests that change something, and {@code disk} those that read the store
+ */
+record Shared(
+    RemotingSessions sessions,
+    Clients clients,
+    Activity activity,
+    AutoCreation creation,
+    OffsetLookup lookup,
+    BlockingPool creating,
+    BlockingPool admin,
+    BlockingPool disk,
+    BlockingPool readAhead,
+    EventLoops loops,
+    Clock clock) {
+  static final Duration HOUSEKEEPING_PERIOD = Duration.ofSeconds(1);
+
+  /** What must be closed goes on the stack. */
+  static Shared start(Config config, Core core, Logins logins, Clock clock, CloseStack opened) {
+    limit(config, core);
+    Ticker ticker = Ticker.systemTicker();
+    var creating = opened.push(new BlockingPool("create", 1));
+    var admin = opened.push(new BlockingPool("admin", 4));
+    var disk = opened.push(new BlockingPool("lookup", 4));
+    var readAhead = opened.push(new BlockingPool("read-ahead", 4));
+    var loops = opened.push(new EventLoops("broker-io", config.get(BrokerKeys.EVENT_LOOPS)));
+    var consumers =
+        new Consumers(group -> Settings.wantsNotices(config, core.groups().find(group)), ticker);
+    var clients =
+        new Clients(
+            consumers,
+            core.producers(),
+            new QueueLocks(ticker, config.get(BrokerKeys.QUEUE_LEASE)),
+            ticker);
+    loops.every(HOUSEKEEPING_PERIOD, () -> clients.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT)));
+    return new Shared(
+        new RemotingSessions(logins, config.get(BrokerKeys.BROKER_NAME)),
+        clients,
+        new Activity(ticker),
+        new AutoCreation(
+            core.topics(), core.groups(), config.live(BrokerKeys.AUTO_CREATE_GROUPS), creating),
+        new OffsetLookup(core.store().log(), core.store().queues()),
+        creating,
+        admin,
+        disk,
+        readAhead,
+        loops,
+        clock);
+  }
+
+  /** Only now that the store is loaded, since it may be past them already. */
+  private static void limit(Config config, Core core) {
+    core.topics()
+        .limitTo(
+            Limit.ofCount("topics", config, LimitKeys.TOPICS),
+            Limit.ofCount("queues", config, LimitKeys.QUEUES));
+    core.groups()
+        .limitTo(
+            Limit.ofCount("groups", config, LimitKeys.GROUPS),
+            Limit.ofCount("request modes and read bans", config, LimitKeys.GROUPS));
+    core.offsets().limitTo(Limit.ofCount("consumer offsets", config, LimitKeys.CONSUMER_OFFSETS));
+  }
+
+  Reports.Sources reportSources(Config config, Core core) {
+    return new Reports.Sources(
+        config.get(BrokerKeys.BROKER_NAME),
+        core.topics(),
+        core.groups(),
+        core.offsets(),
+        clients,
+        activity,
+        lookup,
+        core.timers()::pendingByTopic,
+        core.transactions()::openByTopic,
+        config.live(BrokerKeys.PERMISSION),
+        config.live(BrokerKeys.PROPERTY_FILTERS),
+        clock);
+  }
+}

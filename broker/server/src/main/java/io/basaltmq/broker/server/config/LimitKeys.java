@@ -1,0 +1,51 @@
+package io.basaltmq.broker.server.config;
+
+import com.google.common.primitives.Ints;
+import io.basaltmq.common.config.Key;
+import io.basaltmq.common.config.ValueType;
+import io.basaltmq.common.refusal.Limit;
+import io.basaltmq.remoting.transport.Entrance;
+
+/** How much clients may make the broker hold. What a store or a master has already always loads. */
+public final class LimitKeys {
+  static final KeyList KEYS = new KeyList();
+
+  static {
+    KEYS.local(Entrance.CONNECTIONS_MAX);
+  }
+
+  public static final Key<Integer> TOPICS =
+      KEYS.dynamic(
+          Limit.countKey(
+              "basaltMaxTopics",
+              6,
+              "The most topics. The retry and dead-letter topics of existing groups may go an eighth past it."));
+  public static final Key<Integer> QUEUES =
+      KEYS.dynamic(
+          Key.derived(
+              "basaltMaxQueues",
+              ValueType.atLeast(1),
+              "two per KiB of heap",
+              config -> Ints.saturatedCast(Runtime.getRuntime().maxMemory() / 512),
+              "The most queues in all topics together. A topic counts with the most that it has had since the start."));
+  public static final Key<Integer> GROUPS =
+      KEYS.dynamic(
+          Limit.countKey(
+              "basaltMaxGroups",
+              8,
+              "The most consumer groups, and the most request modes and read bans of all groups together."));
+  public static final Key<Integer> CONSUMER_OFFSETS =
+      KEYS.dynamic(
+          Limit.countKey(
+              "basaltMaxConsumerOffsets",
+              1,
+              "The most consumer offsets. A group takes one for each queue of each topic that it reads, and at least 8 a topic."));
+  public static final Key<Integer> CLIENT_MEMORY =
+      KEYS.dynamic(
+          Limit.memoryKey(
+              "basaltMaxClientMegabytes",
+              8,
+              "The most memory, in MiB, for the group members and subscriptions that heartbeats name."));
+
+  private LimitKeys() {}
+}

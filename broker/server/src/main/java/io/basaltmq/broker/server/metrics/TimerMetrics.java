@@ -1,0 +1,142 @@
+package io.basaltmq.broker.server.metrics;
+
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.timer.TimerListener;
+import io.basaltmq.timer.Timers;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.DoubleHistogram;
+import io.opentelemetry.api.metrics.LongCounter;
+import io.opentelemetry.api.metrics.LongHistogram;
+import io.opentelemetry.context.Context;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+
+/** Timers, among which are delay levels and retries. */
+public final class TimerMetrics implements TimerListener {
+  private static final long[] SNAPSHOT_SECONDS = {5, 60, 300, 900, 3600, 14_400, 28_800, 86_400};
+
+  /** Bounds the time of one export. */
+  private static final int ROWS_COUNTED_MAX = 250_000;
+
+  private final Set<String> seenTopics = ConcurrentHashMap.newKeySet();
+  private final TopicLabels byTopic;
+  private final Attributes common;
+  private final LongCounter set;
+  private final LongCounter fired;
+  private final LongHistogram delays;
+  private final DoubleHistogram lateness;
+
+  private TimerMetrics(Instruments instruments) {
+    byTopic =
+        new TopicLabels(
+            instruments, topic -> instruments.storeLabels().put("topic", topic).build());
+    common = instruments.labels().build();
+    set = instruments.counter("rocketmq_timer_enqueue_total", "Timers set.");
+    fired = instruments.counter("rocketmq_timer_dequeue_total", "Timers delivered.");
+    delays =
+        instruments.histogram(
+            "rocketmq_delay_message_latency",
+            "seconds",
+            "The delay that timers were set for.",
+            60,
+            600,
+            3600,
+            43_200,
+            86_400,
+            259_200);
+    lateness =
+        instruments.histogramOfSeconds(
+            "basalt_timer_lateness",
+            "Time from when a timer was due until its delivery was in the log.");
+  }
+
+  public static void declare(
+      Instruments instruments, Timers timers, Topics topics, InstantSource clock) {
+    var events = new TimerMetrics(instruments);
+    timers.tell(events);
+    PendingGauge.declare(
+        instruments,
+        instruments.gauge("rocketmq_timing_messages", "", "Pending timers."),
+        timers::pendingByTopic,
+        topics,
+        events.seenTopics,
+        instruments::storeLabels);
+    instruments.read(
+        "rocketmq_timer_enqueue_lag",
+        "",
+        "Timers in the log that are not scheduled yet.",
+        instruments.storeLabels(),
+        timers::unseen);
+    instruments.read(
+        "rocketmq_timer_enqueue_latency",
+        "milliseconds",
+        "Age of the oldest timer that is not scheduled yet.",
+        instruments.storeLabels(),
+        timers::unseenForMillis);
+    instruments.read(
+        "rocketmq_timer_dequeue_latency",
+        "milliseconds",
+        "How overdue the first pending timer is.",
+        instruments.storeLabels(),
+        timers::overdueForMillis);
+    var dropped =
+        instruments.total(
+            "basalt_timers_dropped_total",
+            "",
+            "Timers whose topic was deleted, or whose record was lost.");
+    instruments.read(() -> dropped.record((double) timers.dropped(), events.common), dropped);
+    declareDueCounts(instruments, timers, clock);
+  }
+
+  private static void declareDueCounts(
+      Instruments instruments, Timers timers, InstantSource clock) {
+    var overdue =
+        instruments.gauge(
+            "rocketmq_timer_dequeue_lag", "", "Timers that are due and not delivered.");
+    var snapshot =
+        instruments.gauge(
+            "rocketmq_timer_message_snapshot",
+            "",
+            "Timers due within this many seconds, and not within the next lower bound.");
+    instruments.read(
+        () -> {
+          long now = clock.millis();
+          List<Long> counts =
+              timers.countDueBy(
+                  LongStream.concat(LongStream.of(0), LongStream.of(SNAPSHOT_SECONDS))
+                      .map(seconds -> now + 1000 * seconds)
+                      .toArray(),
+                  ROWS_COUNTED_MAX);
+          overdue.record(
+              counts.isEmpty() ? ROWS_COUNTED_MAX : counts.get(0),
+              instruments.storeLabels().build());
+          for (int i = 1; i < counts.size(); i++) {
+            snapshot.record(
+                counts.get(i),
+                instruments
+                    .storeLabels()
+                    .put("timer_bound_s", String.valueOf(SNAPSHOT_SECONDS[i - 1]))
+                    .build());
+          }
+        },
+        overdue,
+        snapshot);
+  }
+
+  @Override
+  public void timerSet(String topic, long delayMillis) {
+    Attributes labels = byTopic.of(topic);
+    seenTopics.add(topic);
+    set.add(1, labels, Context.root());
+    delays.record(Math.round(delayMillis / 1000.0), labels, Context.root());
+  }
+
+  @Override
+  public void timerFired(String topic, long lateMillis) {
+    fired.add(1, byTopic.of(topic), Context.root());
+    lateness.record(lateMillis / 1000.0, common, Context.root());
+  }
+}

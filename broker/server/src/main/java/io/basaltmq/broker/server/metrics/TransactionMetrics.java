@@ -1,0 +1,64 @@
+package io.basaltmq.broker.server.metrics;
+
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.transaction.Transactions;
+import io.basaltmq.transaction.VerdictListener;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.LongCounter;
+import io.opentelemetry.api.metrics.LongHistogram;
+import io.opentelemetry.context.Context;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Open transactions and their verdicts. */
+public final class TransactionMetrics implements VerdictListener {
+  private final Set<String> seenTopics = ConcurrentHashMap.newKeySet();
+  private final TopicLabels byTopic;
+  private final LongCounter commits;
+  private final LongCounter rollbacks;
+  private final LongHistogram latency;
+
+  private TransactionMetrics(Instruments instruments) {
+    byTopic = new TopicLabels(instruments, topic -> instruments.labels("topic", topic));
+    commits = instruments.counter("rocketmq_commit_messages_total", "Transactions committed.");
+    rollbacks =
+        instruments.counter("rocketmq_rollback_messages_total", "Transactions rolled back.");
+    latency =
+        instruments.histogram(
+            "rocketmq_finish_message_latency",
+            "milliseconds",
+            "Time from a half message to its commit.",
+            5,
+            60,
+            600,
+            3600,
+            43_200,
+            86_400);
+  }
+
+  public static void declare(Instruments instruments, Transactions transactions, Topics topics) {
+    var events = new TransactionMetrics(instruments);
+    transactions.tell(events);
+    PendingGauge.declare(
+        instruments,
+        instruments.gauge("rocketmq_half_messages", "", "Open transactions."),
+        transactions::openByTopic,
+        topics,
+        events.seenTopics,
+        instruments::labels);
+  }
+
+  @Override
+  public void committed(String topic, long openMillis) {
+    Attributes labels = byTopic.of(topic);
+    seenTopics.add(topic);
+    commits.add(1, labels, Context.root());
+    latency.record(openMillis, labels, Context.root());
+  }
+
+  @Override
+  public void rolledBack(String topic) {
+    seenTopics.add(topic);
+    rollbacks.add(1, byTopic.of(topic), Context.root());
+  }
+}

@@ -1,9 +1,0 @@
-package io.basaltmq.broker.stats;
-
-/** What a sent message asks for. */
-public enum MessageKind {
-  NORMAL,
-  FIFO,
-  DELAY,
-  TRANSACTION
-}

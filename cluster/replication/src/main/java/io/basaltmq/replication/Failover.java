@@ -1,0 +1,310 @@
+package io.basaltmq.replication;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Pace;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.Worker;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.controller.protocol.BrokerHeartbeat;
+import io.basaltmq.controller.protocol.ReplicaGroup;
+import io.basaltmq.controller.protocol.SyncSetChange;
+import io.basaltmq.namesrv.protocol.BrokerIdentity;
+import io.basaltmq.remoting.transport.RemotingClient;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.CommitLog;
+import io.basaltmq.store.file.log.LogCopier;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a broker in the role that the controllers give it. A store always opens as a replica's, and
+ * is promoted in place. The way back is to close it and open it again, as is the way to cut its
+ * log, so that nothing in memory outlives the records that it came from.
+ */
+public final class Failover implements AutoCloseable {
+  /**
+   * Where the log must end. What lies between the offsets may be acknowledged, and is set aside.
+   */
+  public record Cut(long logOffset, long keptUpTo) {}
+
+  /** What the broker does for a change of role. */
+  public interface Host {
+    /** The store has all of its log in the views. Have it take records. */
+    void becomeMaster(int epoch) throws IOException;
+
+    /** Closes this broker and starts it again, on another thread. */
+    void reopen(Optional<Cut> cut);
+  }
+
+  /** The rest of the broker. The id in {@code self} means nothing here. */
+  public record Surroundings(
+      BrokerIdentity self,
+      String replicationAddress,
+      MessageStore store,
+      LogCopier copier,
+      Master.Door door,
+      TablePoller.Sink tables,
+      Function<HostAndPort, RemotingClient> clients,
+      Supplier<FailoverRules> rules,
+      InstantSource clock,
+      Ticker ticker) {}
+
+  private static final Logger logger = LoggerFactory.getLogger(Failover.class);
+  private static final Duration CHECK_PERIOD = Duration.ofMillis(200);
+  private static final Duration CHECK_PERIOD_WHILE_JOINING = Duration.ofMillis(20);
+  private static final Duration REPORT_PERIOD = Duration.ofSeconds(5);
+
+  private final Surroundings around;
+  private final ReplicaNote note;
+  private final CommitLog log;
+  private final ControllerLink link;
+  private final Consumer<Throwable> onFatal;
+  private final Signal signal = new Signal();
+  private final CloseStack pulsing = new CloseStack();
+  private final CloseStack keeping = new CloseStack();
+  private final AtomicBoolean reopening = new AtomicBoolean();
+  private volatile @Nullable Following following;
+  private volatile @Nullable Master master;
+  private @Nullable InSyncSet inSync;
+  private volatile int leadingEpoch;
+  private volatile boolean steady;
+
+  /** Begins to pulse. It takes no role before {@link #start}. */
+  public Failover(
+      List<HostAndPort> controllers,
+      ReplicaNote note,
+      Surroundings around,
+      Consumer<Throwable> onFatal) {
+    this.around = around;
+    this.note = note;
+    this.log = around.store.log();
+    this.onFatal = onFatal;
+    this.link =
+        new ControllerLink(
+            controllers.stream().map(around.clients).toList(), this::pulse, signal, around.ticker);
+    pulsing.push(WorkerThread.start("pulse", link, new Signal(), onFatal));
+    pulsing.push(link);
+  }
+
+  /** Only a store's first start has to wait for a controller. */
+  public long awaitId(Consumer<String> progress) throws IOException {
+    var reports = new Pace(around.ticker);
+    reports.restart();
+    while (noteId(link.group()) == 0) {
+      if (reports.isDue(REPORT_PERIOD)) {
+        reports.restart();
+        progress.accept("Waiting for a controller to give this broker its id: " + link.problem());
+      }
+      Uninterruptibles.sleepUninterruptibly(CHECK_PERIOD_WHILE_JOINING);
+    }
+    return note.id();
+  }
+
+  public void start(Host host) {
+    keeping.push(WorkerThread.start("failover", () -> keepRole(host), signal, onFatal));
+  }
+
+  private BrokerHeartbeat pulse(long knownVersion) {
+    FailoverRules rules = around.rules.get();
+    Following now = following;
+    if (now != null && now.hasCaughtUp()) {
+      steady = true;
+    }
+    // The epochs first: one that is begun but not led would mean a restart.
+    Epochs epochs = note.epochs();
+    long end = log.end();
+    return new BrokerHeartbeat(
+        around.self.clusterName(),
+        around.self.brokerName(),
+        note.token(),
+        note.id(),
+        around.self.brokerAddr(),
+        rules.silenceMax().toMillis(),
+        knownVersion,
+        new BrokerHeartbeat.Standing(
+            epochs.highest(),
+            leadingEpoch,
+            epochs.at(end - 1),
+            end,
+            steady,
+            !rules.onlyLearns() && !note.mayBeBehind(),
+            rules.priority()));
+  }
+
+  private long noteId(@Nullable ReplicaGroup group) throws IOException {
+    Optional<ReplicaGroup.Replica> self =
+        Optional.ofNullable(group).flatMap(known -> known.withToken(note.token()));
+    if (self.isPresent()) {
+      note.setId(self.get().id());
+    }
+    return note.id();
+  }
+
+  private long keepRole(Host host) throws IOException {
+    ReplicaGroup group = link.group();
+    if (group == null || group.epoch() == 0 || reopening.get()) {
+      return Worker.UNTIL_SIGNALLED;
+    }
+    if (group.epoch() < note.epochs().highest()) {
+      // From a controller that has lost its lead. To follow a deposed master would cut the log.
+      return Worker.UNTIL_SIGNALLED;
+    }
+    boolean elected =
+        group.masterId() == noteId(group) && group.withToken(note.token()).isPresent();
+    if (inSync != null) {
+      if (group.epoch() == leadingEpoch) {
+        return keepSet(inSync, group);
+      }
+      logger.warn(
+          "This broker is no longer the master: replica {} leads in epoch {}",
+          group.masterId(),
+          group.epoch());
+      inSync.close();
+      reopen(host, Optional.empty());
+    } else if (elected && group.epoch() > note.epochs().highest()) {
+      promote(group, host);
+      return Worker.AGAIN;
+    } else if (!elected && (following == null || !following.isFor(group))) {
+      stopFollowing();
+      following = new Following(group, note, around, failure -> giveUpFollowing(failure, host));
+    }
+    return Worker.UNTIL_SIGNALLED;
+  }
+
+  private void promote(ReplicaGroup group, Host host) throws IOException {
+    // From here on the old master gets no acknowledgement, and so can confirm nothing.
+    stopFollowing();
+    if (reopening.get()) {
+      return;
+    }
+    around.store.endCopy();
+    leadingEpoch = group.epoch();
+    steady = true;
+    note.setEpochs(note.epochs().begin(group.epoch(), log.end()));
+    inSync =
+        new InSyncSet(
+            group, log::end, around.store.replicas(), around.rules, signal, around.ticker);
+    master = Master.start(around.store, around.door, inSync, around.ticker);
+    host.becomeMaster(group.epoch());
+    logger.info(
+        "This broker is the master in epoch {}, from log offset {}",
+        group.epoch(),
+        log.confirmed());
+  }
+
+  private long keepSet(InSyncSet set, ReplicaGroup group) {
+    set.agree(group);
+    Optional<SyncSetChange> wish = set.wish(link.hasController());
+    if (wish.isPresent() && link.hasController()) {
+      try {
+        link.ask(wish.get());
+      } catch (IOException | Refusal e) {
+        logger.warn("The in-sync set is not {} yet: {}", wish.get().inSync(), e.getMessage());
+        return CHECK_PERIOD.toMillis();
+      }
+    }
+    return (set.hasNewcomer() ? CHECK_PERIOD_WHILE_JOINING : CHECK_PERIOD).toMillis();
+  }
+
+  private void giveUpFollowing(Throwable failure, Host host) {
+    if (failure instanceof Following.Forked forked) {
+      logger.warn(
+          "Cutting the log from offset {} to {}, which the master does not have",
+          forked.cut.logOffset,
+          log.end());
+      reopen(host, Optional.of(forked.cut));
+    } else {
+      onFatal.accept(failure);
+    }
+  }
+
+  private void reopen(Host host, Optional<Cut> cut) {
+    if (!reopening.getAndSet(true)) {
+      host.reopen(cut);
+    }
+  }
+
+  private void stopFollowing() {
+    Following last = following;
+    following = null;
+    if (last != null) {
+      steady |= last.hasCaughtUp();
+      last.close();
+    }
+  }
+
+  public boolean isFollowing() {
+    Following now = following;
+    return now != null && now.slave().isFollowing();
+  }
+
+  public ReplicationStatus status() {
+    Master leading = master;
+    Following now = following;
+    ReplicationStatus own =
+        leading != null
+            ? leading.status()
+            : now != null
+                ? now.slave().status()
+                : new ReplicationStatus(
+                    false,
+                    0,
+                    0,
+                    List.of(),
+                    new ReplicationStatus.OfLink("", 0, log.end(), 0, 0, false),
+                    null);
+    ReplicaGroup group = requireNonNullElse(link.group(), ReplicaGroup.empty("", ""));
+    return own.with(
+        new ReplicationStatus.Failover(
+            note.id(),
+            group.epoch(),
+            group.masterId(),
+            group.inSync(),
+            log.confirmed(),
+            link.hasController()));
+  }
+
+  public EpochStatus epochs() {
+    int leads = master == null ? 0 : leadingEpoch;
+    long end = log.end();
+    return new EpochStatus(
+        around.self.clusterName(),
+        around.self.brokerName(),
+        leads > 0 ? BrokerIdentity.MASTER_ID : note.id(),
+        note.epochs().within(end),
+        end,
+        log.start(),
+        log.segmentBytes(),
+        leads,
+        around.replicationAddress);
+  }
+
+  /** Takes no more roles. Call it before what the host's methods use is closed. */
+  public void stop() {
+    keeping.close();
+  }
+
+  @Override
+  public void close() {
+    stop();
+    pulsing.close();
+    stopFollowing();
+    Optional.ofNullable(master).ifPresent(Master::close);
+  }
+}

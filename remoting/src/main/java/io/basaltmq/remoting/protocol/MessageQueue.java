@@ -1,4 +1,0 @@
-package io.basaltmq.remoting.protocol;
-
-/** A queue as clients name it. Go's client depends on this order of components. */
-public record MessageQueue(String brokerName, int queueId, String topic) {}

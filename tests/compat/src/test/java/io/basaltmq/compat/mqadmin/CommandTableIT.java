@@ -1,0 +1,67 @@
+package io.basaltmq.compat.mqadmin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.basaltmq.compat.support.OursOnly;
+import io.basaltmq.harness.Checkout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+@OursOnly("It reads our manual.")
+class CommandTableIT {
+  private static final Pattern ROW =
+      Pattern.compile("(?m)^\\| (`.*?) \\| (Served|Refused|Local) \\|");
+  private static final Pattern NAME = Pattern.compile("`(\\w+)`");
+
+  @Test
+  void theManualListsEveryCommandOnce() throws IOException {
+    assertThat(listedAs("Served", "Refused", "Local"))
+        .containsExactlyInAnyOrderElementsOf(Mqadmin.commandNames());
+  }
+
+  @Test
+  void whatItCallsRefusedIsTestedAsRefused() throws IOException {
+    Stream<String> tested =
+        Stream.of(
+                RefusedIT.COMMANDS,
+                RefusedIT.TERSE_COMMANDS.keySet(),
+                List.of("remappingStaticTopic"))
+            .flatMap(each -> each.stream())
+            .map(line -> line.replaceAll(" .*", ""));
+
+    assertThat(tested).containsExactlyInAnyOrderElementsOf(listedAs("Refused"));
+  }
+
+  @Test
+  void whatItCallsServedIsRunByATest() throws IOException {
+    var sources = new StringBuilder();
+    try (Stream<Path> files =
+        Files.list(
+            Checkout.root().resolve("tests/compat/src/test/java/io/basaltmq/compat/mqadmin"))) {
+      for (Path file : files.toList()) {
+        sources.append(Files.readString(file));
+      }
+    }
+
+    assertThat(listedAs("Served"))
+        .allMatch(
+            name ->
+                Pattern.compile("(mqadmin|words)\\(\\s*\"%1$s\\b|void %1$s[A-Z]".formatted(name))
+                    .matcher(sources)
+                    .find());
+  }
+
+  private static List<String> listedAs(String... states) throws IOException {
+    return ROW.matcher(Files.readString(Checkout.root().resolve("docs/compatibility.md")))
+        .results()
+        .filter(row -> List.of(states).contains(row.group(2)))
+        .flatMap(row -> NAME.matcher(row.group(1)).results())
+        .map(name -> name.group(1))
+        .toList();
+  }
+}

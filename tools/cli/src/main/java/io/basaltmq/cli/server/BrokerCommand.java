@@ -1,0 +1,77 @@
+package io.basaltmq.cli.server;
+
+import com.google.common.net.HostAndPort;
+import io.basaltmq.broker.server.Broker;
+import io.basaltmq.broker.server.config.BrokerKeys;
+import io.basaltmq.cli.text.Terminal;
+import io.basaltmq.common.config.Config;
+import io.basaltmq.common.config.Setting;
+import io.basaltmq.common.config.ValueType;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code bin/mqbroker}. */
+@Command(name = "mqbroker", description = "Runs a broker until it is stopped.")
+public final class BrokerCommand implements Runnable {
+  private final Terminal terminal;
+
+  @Mixin LaunchOptions options = new LaunchOptions();
+
+  @Option(
+      names = {"-n", "--namesrvAddr"},
+      paramLabel = "ADDRESSES",
+      description =
+          "The name servers, as 'host:port;host:port'. Default: namesrvAddr in the file, else"
+              + " NAMESRV_ADDR.")
+  @Nullable String nameServers;
+
+  public BrokerCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Config config = loadConfig();
+    if (options.onlyPrint()) {
+      options.print(config, terminal);
+      return;
+    }
+    var process = new Foreground(Role.BROKER, terminal);
+    process.serve(
+        options.warnings(),
+        () -> Broker.start(config, InstantSource.system(), process::say, process::fail),
+        broker -> {
+          broker.consoleWarning().ifPresent(terminal::warn);
+          return List.of(bootLine(config, broker));
+        });
+  }
+
+  /** As in RocketMQ, the option overrides the file, and the file the environment. */
+  private Config loadConfig() {
+    StockFlags flags = StockFlags.ofThisProcess();
+    List<Setting> stronger = new ArrayList<>(flags.stronger());
+    if (nameServers != null) {
+      stronger.add(new Setting(BrokerKeys.NAME_SERVERS.name(), nameServers, "option -n"));
+    }
+    return options.load(BrokerKeys.SCHEMA, flags.weaker(), stronger, terminal);
+  }
+
+  /** RocketMQ's, to the letter: users' scripts wait for it. */
+  static String bootLine(Config config, Broker broker) {
+    List<HostAndPort> nameServers = config.get(BrokerKeys.NAME_SERVERS);
+    return "The broker[%s, %s] boot success. serializeType=%s%s"
+        .formatted(
+            config.get(BrokerKeys.BROKER_NAME),
+            broker.address(),
+            HeaderCodec.configured(),
+            nameServers.isEmpty()
+                ? ""
+                : " and name server is " + ValueType.ADDRESSES.printer().apply(nameServers));
+  }
+}
