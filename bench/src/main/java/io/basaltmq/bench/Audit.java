@@ -16,27 +16,27 @@ final class Audit {
 
   private final Admin admin;
   private final Puller puller;
-  private final Ledger ledger;
+  private final Ledger states;
   private final Duration patience;
   private final @Nullable Audit slave;
 
-  Audit(Admin admin, Puller puller, Ledger ledger, Duration patience) {
-    this(admin, puller, ledger, patience, null);
+  Audit(Admin admin, Puller puller, Ledger states, Duration patience) {
+    this(admin, puller, states, patience, null);
   }
 
   private Audit(
-      Admin admin, Puller puller, Ledger ledger, Duration patience, @Nullable Audit slave) {
+      Admin admin, Puller puller, Ledger states, Duration patience, @Nullable Audit slave) {
     this.slave = slave;
     this.admin = admin;
     this.puller = puller;
-    this.ledger = ledger;
+    this.states = states;
     this.patience = patience;
   }
 
   /** An audit that asks all the same of a slave. */
   Audit withSlave(Admin slaveAdmin, Puller slavePuller) {
     return new Audit(
-        admin, puller, ledger, patience, new Audit(slaveAdmin, slavePuller, ledger, patience));
+        admin, puller, states, patience, new Audit(slaveAdmin, slavePuller, states, patience));
   }
 
   boolean hasSlave() {
@@ -47,13 +47,13 @@ final class Audit {
   void awaitReadable() {
     long start = System.nanoTime();
     int[] queues =
-        ledger.queues() <= LATEST_SENDS
+        states.queues() <= LATEST_SENDS
             ? allQueues()
-            : IntStream.rangeClosed(Math.max(1, ledger.sent() - LATEST_SENDS), ledger.sent())
-                .map(ledger::queueOf)
+            : IntStream.rangeClosed(Math.max(1, states.sent() - LATEST_SENDS), states.sent())
+                .map(states::queueOf)
                 .toArray();
     for (String problem;
-        (problem = shortfall(queues, admin.queueEnds(ledger.shape(), queues))) != null; ) {
+        (problem = shortfall(queues, admin.queueEnds(states.shape(), queues))) != null; ) {
       if (System.nanoTime() - start > patience.toNanos()) {
         throw new BenchFailure("%s", problem);
       }
@@ -64,13 +64,13 @@ final class Audit {
 
   private @Nullable String shortfall(int[] queues, long[] ends) {
     for (int i = 0; i < queues.length; i++) {
-      if (ends[i] < ledger.endOf(queues[i])) {
+      if (ends[i] < states.endOf(queues[i])) {
         return "Queue "
             + queues[i]
             + " still ends at "
             + ends[i]
             + ", but offset "
-            + (ledger.endOf(queues[i]) - 1)
+            + (states.endOf(queues[i]) - 1)
             + " was acknowledged.";
       }
     }
@@ -78,25 +78,25 @@ final class Audit {
   }
 
   private int[] allQueues() {
-    return IntStream.range(0, ledger.queues()).toArray();
+    return IntStream.range(0, states.queues()).toArray();
   }
 
   /** Reads every acknowledged message in full, and returns how many there are. */
   long readBack(Tally tally) {
-    return readBack(new long[ledger.queues()], tally);
+    return readBack(new long[states.queues()], tally);
   }
 
   /** The same, from these offsets on. */
   long readBack(long[] from, Tally tally) {
     awaitReadable();
-    long stored = LongStream.of(admin.queueEnds(ledger.shape(), allQueues())).sum();
-    if (stored > ledger.sent()) {
+    long stored = LongStream.of(admin.queueEnds(states.shape(), allQueues())).sum();
+    if (stored > states.sent()) {
       throw new BenchFailure(
-          "The queues hold %d messages, but %d were sent.", stored, ledger.sent());
+          "The queues hold %d messages, but %d were sent.", stored, states.sent());
     }
-    puller.read(from, ledger.ends(), RecordCheck.Depth.CONTENT, tally);
+    puller.read(from, states.ends(), RecordCheck.Depth.CONTENT, tally);
     onSlave(audit -> audit.readBack(from, tally));
-    return ledger.acknowledged() - LongStream.of(from).sum();
+    return states.acknowledged() - LongStream.of(from).sum();
   }
 
   private void onSlave(Consumer<Audit> check) {

@@ -38,7 +38,7 @@ record ColdReadWorkload(int backlog, int perSecond) implements Workload {
     try (Pipeline pipeline = site.connect()) {
       Rig rig = site.rig(pipeline, Shape.PLAIN);
       rig.sender().fill(backlog, preparation);
-      old = rig.ledger();
+      old = rig.states();
     }
     // Linux keeps what a process has mapped.
     site.broker().stop();

@@ -49,9 +49,9 @@ record DrainWorkload(int backlog, int connections, List<StockEngine> engines) im
   Result run(Rig rig) {
     var preparation = new Tally("the fill and warm-up");
     rig.sender().fill(warmupMessages(), preparation);
-    long[] backlogStart = rig.ledger().ends();
+    long[] backlogStart = rig.states().ends();
     rig.sender().fill(backlog, preparation);
-    long[] backlogEnd = rig.ledger().ends();
+    long[] backlogEnd = rig.states().ends();
     rig.audit().awaitReadable();
 
     Warmup.Outcome warmup =

@@ -36,7 +36,7 @@ record PopWorkload(int backlog, int connections, boolean batchAcks, List<StockEn
     try (Pipeline pipeline = site.connect(site.connections(), site.inFlightEach())) {
       Rig rig = site.rig(pipeline, Shape.PLAIN);
       return run(
-          rig, new Popper(pipeline, new RecordCheck(rig.ledger(), new Messages()), batchAcks));
+          rig, new Popper(pipeline, new RecordCheck(rig.states(), new Messages()), batchAcks));
     }
   }
 
@@ -47,7 +47,7 @@ record PopWorkload(int backlog, int connections, boolean batchAcks, List<StockEn
 
     var measured = new Tally("the measurement");
     Meter.Reading reading =
-        rig.meter().measure(() -> popper.consume(rig.ledger().acknowledged(), measured));
+        rig.meter().measure(() -> popper.consume(rig.states().acknowledged(), measured));
     List<String> notes = List.of(warmup.describe(), popper.describePops());
     long leftOver = popper.leftOver();
 
@@ -64,7 +64,7 @@ record PopWorkload(int backlog, int connections, boolean batchAcks, List<StockEn
         return true;
       }
       fill(rig, WARMUP_ROUND, tally);
-      popper.consume(rig.ledger().acknowledged(), tally);
+      popper.consume(rig.states().acknowledged(), tally);
     }
     return false;
   }

@@ -27,19 +27,19 @@ final class RecordCheck {
   private static final int PROPERTIES_AT =
       TOPIC_LENGTH_AT + 1 + Requests.TOPIC.length() + Short.BYTES;
 
-  private final Ledger ledger;
+  private final Ledger states;
   private final Messages messages;
   private final CRC32 crc = new CRC32();
   private final byte[] key = new byte[Messages.KEY_BYTES];
 
-  RecordCheck(Ledger ledger, Messages messages) {
-    this.ledger = ledger;
+  RecordCheck(Ledger states, Messages messages) {
+    this.states = states;
     this.messages = messages;
     ByteBuffer.wrap(key).put(Messages.KEY_PREFIX.getBytes(ISO_8859_1));
   }
 
   Shape shape() {
-    return ledger.shape();
+    return states.shape();
   }
 
   /** Returns the number of records, which must be the queue's from {@code firstOffset} on. */
@@ -47,7 +47,7 @@ final class RecordCheck {
     long offset = firstOffset;
     for (int at = records.position(); at < records.limit(); at += records.getInt(at), offset++) {
       checkPlace(records, at, queue, offset);
-      int sequence = ledger.sequenceAt(queue, offset);
+      int sequence = states.sequenceAt(queue, offset);
       if (sequence == Ledger.UNACKNOWLEDGED) {
         continue; // a send can be stored and still fail, as on a flush timeout
       }
@@ -82,9 +82,9 @@ final class RecordCheck {
       if (records.getInt(at + RETRIES_AT) > 0) {
         retries++;
       } else if (queue < 0
-          || queue >= ledger.queues()
+          || queue >= states.queues()
           || offset < 0
-          || ledger.sequenceAt(queue, offset) == Ledger.UNACKNOWLEDGED) {
+          || states.sequenceAt(queue, offset) == Ledger.UNACKNOWLEDGED) {
         throw wrong(queue, offset, "was popped, but no send was acknowledged there");
       } else {
         check(records.slice(at, records.getInt(at)), queue, offset, Depth.IDENTITY);

@@ -39,33 +39,33 @@ record RestartWorkload(int stored, boolean withStock, List<StockEngine> engines)
   @Override
   public Figures measure(Site site) {
     var sends = new Tally("the fill");
-    Ledger ledger;
+    Ledger states;
     long[] readFrom;
     try (Pipeline pipeline = site.connect()) {
       Rig rig = site.rig(pipeline, Shape.PLAIN);
-      ledger = rig.ledger();
+      states = rig.states();
       rig.sender().fill(Math.max(0, stored - READ_BACK_MAX), sends);
-      readFrom = ledger.ends();
-      rig.sender().fill(stored - ledger.acknowledged(), sends);
+      readFrom = states.ends();
+      rig.sender().fill(stored - states.acknowledged(), sends);
       site.broker().kill();
     }
     var figures = new Figures();
-    figures.seconds(LABEL, timeToServe(site, ledger, sends));
+    figures.seconds(LABEL, timeToServe(site, states, sends));
     try (Pipeline pipeline = site.connect()) {
       figures.note(
           "the last %,d acknowledged messages read back intact",
-          site.rig(pipeline, ledger).audit().readBack(readFrom, sends));
+          site.rig(pipeline, states).audit().readBack(readFrom, sends));
     }
     figures.note(sends.describeRefusals());
     return figures;
   }
 
   /** Starts the broker, and waits until it has taken a send and that can be pulled. */
-  static Duration timeToServe(Site site, Ledger ledger, Tally sends) {
+  static Duration timeToServe(Site site, Ledger states, Tally sends) {
     var watch = new Stopwatch();
     site.broker().start();
     try (Pipeline pipeline = site.connect()) {
-      Rig rig = site.rig(pipeline, ledger);
+      Rig rig = site.rig(pipeline, states);
       rig.sender().fill(1, sends);
       rig.audit().awaitReadable();
       return watch.elapsed();

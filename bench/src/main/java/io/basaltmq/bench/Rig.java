@@ -3,19 +3,19 @@ package io.basaltmq.bench;
 import java.time.InstantSource;
 
 /** The load generator and its instruments, attached to one running broker. */
-record Rig(Sender sender, Puller puller, Ledger ledger, Audit audit, Warmup warmup, Meter meter) {
+record Rig(Sender sender, Puller puller, Ledger states, Audit audit, Warmup warmup, Meter meter) {
 
   /** It never has the broker store more than {@code capacity} messages. */
-  static Rig of(Pipeline pipeline, Ledger ledger, long capacity, Warmup warmup, Meter meter) {
+  static Rig of(Pipeline pipeline, Ledger states, long capacity, Warmup warmup, Meter meter) {
     var admin = new Admin(pipeline);
     var messages = new Messages();
-    var frames = new SendFrames(ledger.shape(), messages, InstantSource.system());
-    var puller = new Puller(pipeline, admin, new RecordCheck(ledger, messages));
+    var frames = new SendFrames(states.shape(), messages, InstantSource.system());
+    var puller = new Puller(pipeline, admin, new RecordCheck(states, messages));
     return new Rig(
-        new Sender(pipeline, frames, ledger, capacity),
+        new Sender(pipeline, frames, states, capacity),
         puller,
-        ledger,
-        new Audit(admin, puller, ledger, Site.PATIENCE),
+        states,
+        new Audit(admin, puller, states, Site.PATIENCE),
         warmup,
         meter);
   }
@@ -24,6 +24,6 @@ record Rig(Sender sender, Puller puller, Ledger ledger, Audit audit, Warmup warm
   Rig withSlave(Pipeline toSlave) {
     var admin = new Admin(toSlave);
     Audit both = audit.withSlave(admin, puller.through(toSlave, admin));
-    return new Rig(sender, puller, ledger, both, warmup, meter);
+    return new Rig(sender, puller, states, both, warmup, meter);
   }
 }

@@ -36,12 +36,12 @@ record ScaleWorkload(int queues, SendWorkload sends) implements Workload {
     var shape = new Shape(queues / QUEUES_EACH, QUEUES_EACH, 1);
     var others = new Tally("the rest");
     Figures figures;
-    Ledger ledger;
+    Ledger states;
     try (Pipeline pipeline = site.connect()) {
       var watch = new Stopwatch();
       Rig rig = site.rig(pipeline, shape);
       Duration creation = watch.elapsed();
-      ledger = rig.ledger();
+      states = rig.states();
       figures = sends.run(rig).figures();
       figures.seconds("creating the topics", creation);
       Footprint.of(site.broker()).addTo(figures, "");
@@ -50,10 +50,10 @@ record ScaleWorkload(int queues, SendWorkload sends) implements Workload {
       site.broker().kill();
     }
     figures.seconds(
-        "after SIGKILL, launch to serving", RestartWorkload.timeToServe(site, ledger, others));
+        "after SIGKILL, launch to serving", RestartWorkload.timeToServe(site, states, others));
     figures.seconds("new name server, boot to all routes", timeToRoute(site.nameServer(), shape));
     try (Pipeline pipeline = site.connect()) {
-      expire(site.broker(), new Admin(pipeline), site.rig(pipeline, ledger), figures);
+      expire(site.broker(), new Admin(pipeline), site.rig(pipeline, states), figures);
     }
     figures.note(others.describeRefusals());
     return figures;

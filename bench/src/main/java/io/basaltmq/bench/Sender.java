@@ -15,21 +15,21 @@ final class Sender {
 
   private final Pipeline pipeline;
   private final SendFrames frames;
-  private final Ledger ledger;
+  private final Ledger states;
   private final long capacity;
   private long turnedAway;
 
   /** Never has the broker store more than {@code capacity} messages. */
-  Sender(Pipeline pipeline, SendFrames frames, Ledger ledger, long capacity) {
+  Sender(Pipeline pipeline, SendFrames frames, Ledger states, long capacity) {
     this.pipeline = pipeline;
     this.frames = frames;
-    this.ledger = ledger;
+    this.states = states;
     this.capacity = capacity;
   }
 
   /** How many more messages may be stored. */
   long room() {
-    return capacity - (ledger.sent() - turnedAway);
+    return capacity - (states.sent() - turnedAway);
   }
 
   /** Sends until the time is up, {@code countMax} are sent, or there is no room. */
@@ -39,14 +39,14 @@ final class Sender {
 
   /** Sends until this many more messages are acknowledged. */
   void fill(long count, Tally tally) {
-    long target = ledger.acknowledged() + count;
+    long target = states.acknowledged() + count;
     long lastProgress = System.nanoTime();
-    while (ledger.acknowledged() < target) {
-      long before = ledger.acknowledged();
+    while (states.acknowledged() < target) {
+      long before = states.acknowledged();
       sendFor(FILL_SLICE, target - before, tally);
-      if (ledger.acknowledged() > before) {
+      if (states.acknowledged() > before) {
         lastProgress = System.nanoTime();
-      } else if (room() < ledger.shape().batch()
+      } else if (room() < states.shape().batch()
           || System.nanoTime() - lastProgress > FILL_SLICE.toNanos()) {
         throw new BenchFailure(
             "The backlog is %,d messages short: %s", target - before, tally.describeRefusals());
@@ -60,7 +60,7 @@ final class Sender {
     if (count > room()) {
       throw new BenchFailure("%,d more messages do not fit in --disk.", count);
     }
-    return new Schedule(System.nanoTime() + 1_000_000, ledger.sent() + 1, (int) count, perSecond);
+    return new Schedule(System.nanoTime() + 1_000_000, states.sent() + 1, (int) count, perSecond);
   }
 
   /** Sends each message at its time, from which its latency counts. */
@@ -70,7 +70,7 @@ final class Sender {
         new Traffic() {
           @Override
           public int request(int connection, int opaque, ByteBuffer out) {
-            int next = ledger.sent() + 1;
+            int next = states.sent() + 1;
             return connection == next % pipeline.connections()
                     && System.nanoTime() - schedule.dueNanos(next) >= 0
                 ? sends.request(connection, opaque, out)
@@ -85,13 +85,13 @@ final class Sender {
     while (pipeline.poll(paced) || sends.left > 0) {
       LockSupport.parkNanos(
           sends.left > 0
-              ? Math.min(REPLY_POLL_NANOS, schedule.dueNanos(ledger.sent() + 1) - System.nanoTime())
+              ? Math.min(REPLY_POLL_NANOS, schedule.dueNanos(states.sent() + 1) - System.nanoTime())
               : REPLY_POLL_NANOS);
     }
   }
 
   private final class Sends implements Traffic {
-    private final int batch = ledger.shape().batch();
+    private final int batch = states.shape().batch();
     private final Tally tally;
     private long left;
 
@@ -106,11 +106,11 @@ final class Sender {
         return NOTHING;
       }
       left -= batch;
-      int sequence = ledger.issue();
+      int sequence = states.issue();
       for (int i = 1; i < batch; i++) {
-        ledger.issue();
+        states.issue();
       }
-      frames.put(out, opaque, ledger.queueOf(sequence), sequence);
+      frames.put(out, opaque, states.queueOf(sequence), sequence);
       return sequence;
     }
 
@@ -121,7 +121,7 @@ final class Sender {
         long queueId = reply.number(Reply.Field.QUEUE_ID);
         long offset = reply.number(Reply.Field.QUEUE_OFFSET);
         for (int i = 0; i < batch; i++) {
-          ledger.acknowledge(sequence + i, queueId, offset + i);
+          states.acknowledge(sequence + i, queueId, offset + i);
         }
         tally.succeeded(batch, latencyNanos);
       } else {

@@ -44,8 +44,8 @@ record Site(
   }
 
   /** Goes on from what another rig has sent, as after a restart. */
-  Rig rig(Pipeline pipeline, Ledger ledger) {
-    return Rig.of(pipeline, ledger, disk.messages(), warmup(), meter());
+  Rig rig(Pipeline pipeline, Ledger states) {
+    return Rig.of(pipeline, states, disk.messages(), warmup(), meter());
   }
 
   /** A rig that audits both brokers, adds up their CPU, and gives each half of the disk. */

@@ -34,17 +34,17 @@ class GeneratorTest {
     broker = new FakeBroker(fault, CONNECTIONS);
     pipeline = new Pipeline(broker.port(), CONNECTIONS, 8, fault == Fault.SILENCE ? SHORT : LONG);
     var messages = new Messages();
-    var ledger = new Ledger(Shape.PLAIN, 0);
+    var states = new Ledger(Shape.PLAIN, 0);
     var admin = new Admin(pipeline);
     var frames = new SendFrames(Shape.PLAIN, messages, InstantSource.system());
-    var puller = new Puller(pipeline, admin, new RecordCheck(ledger, messages));
+    var puller = new Puller(pipeline, admin, new RecordCheck(states, messages));
     var ticks = new AtomicLong();
     rig =
         new Rig(
-            new Sender(pipeline, frames, ledger, CAPACITY),
+            new Sender(pipeline, frames, states, CAPACITY),
             puller,
-            ledger,
-            new Audit(admin, puller, ledger, SHORT),
+            states,
+            new Audit(admin, puller, states, SHORT),
             new Warmup(
                 () -> Duration.ZERO,
                 () -> Duration.ofSeconds(ticks.incrementAndGet()),
@@ -65,7 +65,7 @@ class GeneratorTest {
 
     var pulls = new Tally("the read-back");
     assertThat(rig.audit().readBack(pulls)).isEqualTo(640);
-    assertThat(rig.ledger().ends()).hasSize(16).containsOnly(40);
+    assertThat(rig.states().ends()).hasSize(16).containsOnly(40);
     assertThat(pulls.messages()).isEqualTo(640);
     assertThat(pulls.successes()).as("32, then 8, from each queue").isEqualTo(32);
     assertThat(tally.refusals()).isZero();
@@ -190,7 +190,7 @@ class GeneratorTest {
     Result result =
         new SendWorkload(SendWorkload.Variant.PLAIN, LONG, CONNECTIONS, 8, List.of()).run(rig);
 
-    assertThat(rig.ledger().sent()).isEqualTo(CAPACITY);
+    assertThat(rig.states().sent()).isEqualTo(CAPACITY);
     assertThat(result.tally().messages()).isBetween(CAPACITY / 2L, CAPACITY - 1L);
     assertThat(result.notes())
         .contains("all 2,000 acknowledged messages read back intact")
@@ -229,7 +229,7 @@ class GeneratorTest {
   private Popper popAll(Fault fault) throws IOException {
     start(fault);
     rig.sender().fill(64, tally);
-    var popper = new Popper(pipeline, new RecordCheck(rig.ledger(), new Messages()), false);
+    var popper = new Popper(pipeline, new RecordCheck(rig.states(), new Messages()), false);
     popper.consume(64, tally);
     return popper;
   }

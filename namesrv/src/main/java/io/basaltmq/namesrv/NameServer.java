@@ -13,8 +13,8 @@ import io.basaltmq.controller.Controller;
 import io.basaltmq.remoting.admin.ConfigRequests;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.protocol.RequestCode;
-import io.basaltmq.remoting.transport.Entrance;
 import io.basaltmq.remoting.transport.EventLoops;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
@@ -110,7 +110,7 @@ public final class NameServer implements AutoCloseable {
                       codec,
                       routes,
                       config.get(NameServerKeys.IDLE_LIMIT),
-                      Entrance.configured(config)))
+                      ListenerSettings.configured(config)))
               .listen(
                   config.get(NameServerKeys.BIND_ADDRESS), config.get(NameServerKeys.LISTEN_PORT))
               .getPort();

@@ -14,7 +14,7 @@ import io.basaltmq.common.config.Unserved;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.controller.ControllerKeys;
-import io.basaltmq.remoting.transport.Entrance;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -172,8 +172,8 @@ public final class NameServerKeys {
               WAIT_FOR_BROKERS,
               WAIT_FOR_BROKERS_TIME,
               IDLE_LIMIT,
-              Entrance.PROXY_PROTOCOL,
-              Entrance.CONNECTIONS_MAX,
+              ListenerSettings.PROXY_PROTOCOL,
+              ListenerSettings.CONNECTIONS_MAX,
               ROUTE_MEMORY,
               WITH_CONTROLLER,
               RemoteAccess.FORBIDDEN),

@@ -23,11 +23,11 @@ final class HandleSearch {
    */
   private static final long RETRY_WINDOW_MILLIS = 10_000;
 
-  private final Agenda agenda;
+  private final PendingSchedule schedule;
   private final TimerCopies copies;
 
-  HandleSearch(Agenda agenda, TimerCopies copies) {
-    this.agenda = agenda;
+  HandleSearch(PendingSchedule schedule, TimerCopies copies) {
+    this.schedule = schedule;
     this.copies = copies;
   }
 
@@ -35,7 +35,7 @@ final class HandleSearch {
     byte[] uniqueKey = handle.uniqueKey().getBytes(UTF_8);
     Map<Timer, String> delays = new LinkedHashMap<>();
     for (Timer timer :
-        agenda.findByHandle(
+        schedule.findByHandle(
             handle.hash(),
             Math.max(0, handle.dueAt() - RETRY_WINDOW_MILLIS),
             LongMath.saturatedAdd(handle.dueAt(), RETRY_WINDOW_MILLIS))) {

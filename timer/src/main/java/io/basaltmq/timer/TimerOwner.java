@@ -36,7 +36,7 @@ final class TimerOwner implements Service.Job {
   /** Finds the timers that a recall is to take. */
   @FunctionalInterface
   interface Target {
-    List<Timer> find(Agenda agenda, HandleSearch handles) throws IOException;
+    List<Timer> find(PendingSchedule schedule, HandleSearch handles) throws IOException;
   }
 
   /**
@@ -70,7 +70,7 @@ final class TimerOwner implements Service.Job {
   private final AtomicBoolean awaitingTimer = new AtomicBoolean();
   private final AtomicLong dropped = new AtomicLong();
   private final RateLimiter dropWarnings = RateLimiter.create(0.1);
-  private @Nullable Agenda loaded;
+  private @Nullable PendingSchedule loaded;
   private @Nullable CompletableFuture<?> rewinding;
   private volatile TimerKey frontier = TimerKey.firstAt(0);
   private volatile long metQueueOffset;
@@ -142,11 +142,11 @@ final class TimerOwner implements Service.Job {
   @Override
   public void load() throws IOException {
     view.checkIsAt(store.log().end());
-    loaded = new Agenda(view, queue, log, counters);
+    loaded = new PendingSchedule(view, queue, log, counters);
     metQueueOffset = loaded.nextQueueOffset();
   }
 
-  private Agenda agenda() {
+  private PendingSchedule schedule() {
     return requireNonNull(loaded);
   }
 
@@ -158,12 +158,12 @@ final class TimerOwner implements Service.Job {
         return busyMillis > 0 ? busyMillis : UNTIL_SIGNALLED;
       }
       long queueEnd = queue.maxOffset();
-      agenda().refresh(clock.millis());
-      frontier = agenda().frontier();
-      metQueueOffset = agenda().nextQueueOffset();
-      held = agenda().size();
+      schedule().refresh(clock.millis());
+      frontier = schedule().frontier();
+      metQueueOffset = schedule().nextQueueOffset();
+      held = schedule().size();
       // Carries first: they must not pass over a timer whose verdict may yet fail.
-      if (agenda().hasMet(queueEnd)) {
+      if (schedule().hasMet(queueEnd)) {
         carries.advance(this::carryIfLive);
       }
       takeRecalls();
@@ -175,7 +175,7 @@ final class TimerOwner implements Service.Job {
 
   /** Reads ahead while the writer works. */
   private long afterSubmit() throws IOException {
-    agenda().refresh(clock.millis());
+    schedule().refresh(clock.millis());
     return UNTIL_SIGNALLED;
   }
 
@@ -183,16 +183,16 @@ final class TimerOwner implements Service.Job {
     if (recalls.peek() != null || carries.hasWork() || !awaitTimer()) {
       return AGAIN;
     }
-    return agenda().idleMillis(clock.millis());
+    return schedule().idleMillis(clock.millis());
   }
 
   /** False if a timer has been set that the agenda has not met. */
   private boolean awaitTimer() {
     if (!awaitingTimer.getAndSet(true)
-        && !queue.await(agenda().nextQueueOffset(), this::onTimerSet)) {
+        && !queue.await(schedule().nextQueueOffset(), this::onTimerSet)) {
       awaitingTimer.set(false);
     }
-    return agenda().hasMet(queue.maxOffset());
+    return schedule().hasMet(queue.maxOffset());
   }
 
   private void onTimerSet() {
@@ -201,12 +201,12 @@ final class TimerOwner implements Service.Job {
   }
 
   private boolean isRewinding() {
-    if (rewinding == null && agenda().isOverfull()) {
+    if (rewinding == null && schedule().isOverfull()) {
       rewinding = store.catchUpViews();
       var unused = rewinding.thenRun(signal::raise);
     }
     if (rewinding != null && rewinding.isDone()) {
-      agenda().rewind();
+      schedule().rewind();
       rewinding = null;
     }
     return rewinding != null;
@@ -218,11 +218,11 @@ final class TimerOwner implements Service.Job {
         i < RECALLS_PER_BATCH && !proposer.isFull() && (i == 0 || !recalling.isDue(RECALL_TIME));
         i++) {
       Recall recall = recalls.peek();
-      if (recall == null || !agenda().hasMet(recall.queueEnd)) {
+      if (recall == null || !schedule().hasMet(recall.queueEnd)) {
         break;
       }
       List<Timer> timers =
-          new ArrayList<>(recall.target.find(agenda(), new HandleSearch(agenda(), copies)));
+          new ArrayList<>(recall.target.find(schedule(), new HandleSearch(schedule(), copies)));
       timers.removeIf(timer -> destinations.find(timer.topic(), 0, timer.key().id()) == null);
       recalls.poll();
       if (timers.isEmpty()) {
@@ -250,7 +250,7 @@ final class TimerOwner implements Service.Job {
     }
     Timer copy = records.pendingIn(record);
     if (view.isLive(copy)
-        && agenda().find(copy.key()).isPresent()
+        && schedule().find(copy.key()).isPresent()
         && !copies.carry(copy, outcome)) {
       drop(copy, outcome);
     }
@@ -258,9 +258,9 @@ final class TimerOwner implements Service.Job {
 
   private void fire() throws IOException {
     long now = clock.millis();
-    Agenda agenda = agenda();
+    PendingSchedule schedule = schedule();
     while (!proposer.isFull()) {
-      Timer timer = agenda.takeDue(now);
+      Timer timer = schedule.takeDue(now);
       if (timer == null) {
         return;
       }
@@ -269,7 +269,7 @@ final class TimerOwner implements Service.Job {
             if (problem == null) {
               counters.timerFired(timer.topic(), Math.max(0, clock.millis() - timer.key().dueAt()));
             } else {
-              agenda.restore(timer);
+              schedule.restore(timer);
             }
           };
       if (!copies.deliver(timer, now, outcome)) {
@@ -301,15 +301,15 @@ final class TimerOwner implements Service.Job {
   }
 
   private void withdraw(Marker.Kind kind, List<Timer> timers, Proposer.Outcome outcome) {
-    timers.forEach(agenda()::take);
+    timers.forEach(schedule()::take);
     proposer.addMarker(
         TimerRecords.marker(kind, timers.get(0).topic(), timers),
         problem -> {
           for (Timer timer : timers) {
             if (problem == null) {
-              agenda().settled(timer, store.log().end());
+              schedule().settled(timer, store.log().end());
             } else {
-              agenda().restore(timer);
+              schedule().restore(timer);
             }
           }
           outcome.accept(problem);

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 /**
  * The timeline in a file: a wheel of slots, each for one span of due times. Setting or settling a
  * timer appends 32 bytes to its slot, which is put in order only when it is read. The near timers
- * are in memory, in the {@link Agenda}. A slot that fills is cut in two, so a burst in one
+ * are in memory, in the {@link PendingSchedule}. A slot that fills is cut in two, so a burst in one
  * millisecond needs no more memory than a steady stream.
  */
 final class TimerWheel extends SlotEngine<TimerKey, Timer> implements Timeline {

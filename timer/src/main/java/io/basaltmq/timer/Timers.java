@@ -65,12 +65,12 @@ public final class Timers {
 
   /** Gives how many timers will now never be delivered. That is on the disk by then. */
   public CompletableFuture<Integer> recall(RecallHandle handle) {
-    return durably(owner.recall((agenda, handles) -> handles.find(handle)));
+    return durably(owner.recall((schedule, handles) -> handles.find(handle)));
   }
 
   /** Like {@link #recall}, for one timer of any kind. */
   public CompletableFuture<Integer> cancel(TimerKey key) {
-    return durably(owner.recall((agenda, handles) -> agenda.find(key).stream().toList()));
+    return durably(owner.recall((schedule, handles) -> schedule.find(key).stream().toList()));
   }
 
   private CompletableFuture<Integer> durably(CompletableFuture<Integer> taken) {

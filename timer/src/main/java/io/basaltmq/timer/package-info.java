@@ -5,8 +5,8 @@
  * io.basaltmq.timer.TimerMessageRocksDBStore} or the {@link io.basaltmq.timer.TimerWheel} keeps.
  * {@link io.basaltmq.timer.Timers} is the face of the "timer" thread, on which the {@link
  * io.basaltmq.timer.TimerOwner} alone fires, recalls, drops and carries, against its {@link
- * io.basaltmq.timer.Agenda}. {@link io.basaltmq.timer.TimerImport} takes over RocketMQ's timers.
- * Knows the log, not the network.
+ * io.basaltmq.timer.PendingSchedule}. {@link io.basaltmq.timer.TimerImport} takes over RocketMQ's
+ * timers. Knows the log, not the network.
  *
  * <p>Invariant: a row exists exactly while the applied log holds a timer and no record that settles
  * it.

@@ -122,14 +122,14 @@ class FiringTest extends TimerFixture {
     store.stepClock(Duration.ofDays(1));
     store.settle();
     store.stepClock(Duration.ofDays(-1));
-    for (int i = 0; i < Agenda.HELD_MAX + 10; i++) {
+    for (int i = 0; i < PendingSchedule.HELD_MAX + 10; i++) {
       store.set("Many", "m", HOUR);
     }
     store.settle();
     assertThat(store.timers.heldInMemory()).isZero();
     store.pass(HOUR);
     store.stepAll();
-    assertThat(store.queue("Many", 0).maxOffset()).isEqualTo(Agenda.HELD_MAX + 10);
+    assertThat(store.queue("Many", 0).maxOffset()).isEqualTo(PendingSchedule.HELD_MAX + 10);
   }
 
   @Test

@@ -40,8 +40,8 @@ final class Checker {
   }
 
   private final TransactionView view;
-  private final Ledger ledger;
-  private final Moves moves;
+  private final TransactionStates states;
+  private final TransactionChanges moves;
   private final Proposer proposer;
   private final LogReader log;
   private final CheckChannel producers;
@@ -57,14 +57,14 @@ final class Checker {
 
   Checker(
       TransactionView view,
-      Ledger ledger,
-      Moves moves,
+      TransactionStates states,
+      TransactionChanges moves,
       Proposer proposer,
       LogReader log,
       CheckChannel producers,
       Ticker ticker) {
     this.view = view;
-    this.ledger = ledger;
+    this.states = states;
     this.moves = moves;
     this.proposer = proposer;
     this.log = log;
@@ -151,11 +151,11 @@ final class Checker {
     List<Lane.Place> page = view.places(lane, from, PAGE);
     for (Lane.Place place : page) {
       if (rules.dueAt(lane.stage(), place.since()) > now
-          || ledger.isChanging(place.id())
+          || states.isChanging(place.id())
           || proposer.isFull()) {
         return Optional.of(place);
       }
-      Transaction current = ledger.find(place.id());
+      Transaction current = states.find(place.id());
       boolean stillWaits =
           current != null && current.lane().equals(lane) && current.place().equals(place);
       if (current != null && stillWaits && !handle(current, now, rules)) {
@@ -208,7 +208,7 @@ final class Checker {
   }
 
   private void note(Transaction next) {
-    ledger.changing(next.id());
+    states.changing(next.id());
     checked.add(next);
   }
 

@@ -33,8 +33,8 @@ final class TransactionOwner implements Service.Job {
   private final LiveQueue halfQueue;
   private final LogReader log;
   private final Proposer proposer;
-  private final Ledger ledger;
-  private final Moves moves;
+  private final TransactionStates states;
+  private final TransactionChanges moves;
   private final Checker checker;
 
   private final Inbox<Request> requests;
@@ -49,9 +49,10 @@ final class TransactionOwner implements Service.Job {
     halfQueue = store.queues().of(TransactionRecords.HALF_TOPIC).queue(0);
     log = store.log().reader();
     proposer = new Proposer(store, signal, around.ticker());
-    ledger = new Ledger(view, halfQueue, log, store.log()::end);
-    moves = new Moves(ledger, proposer, around.destinations(), halfQueue, around.delays());
-    checker = new Checker(view, ledger, moves, proposer, log, around.producers(), around.ticker());
+    states = new TransactionStates(view, halfQueue, log, store.log()::end);
+    moves =
+        new TransactionChanges(states, proposer, around.destinations(), halfQueue, around.delays());
+    checker = new Checker(view, states, moves, proposer, log, around.producers(), around.ticker());
     requests = new Inbox<>(signal, Request::result);
     carries = new Carries(signal, view.counts(), halfQueue, log, proposer);
     view.onPlaced(
@@ -96,7 +97,7 @@ final class TransactionOwner implements Service.Job {
       if (busyMillis > 0) {
         return busyMillis;
       }
-      ledger.forgetApplied();
+      states.forgetApplied();
       // Carries first: they must not pass over a transaction whose verdict may yet fail.
       carries.advance(this::carryIfLive);
       checker.run(around.clock().millis(), around.rules().get());
@@ -110,12 +111,12 @@ final class TransactionOwner implements Service.Job {
       return AGAIN;
     }
     return Math.min(
-        checker.idleMillis(), ledger.remembersAny() ? FORGET_PERIOD_MILLIS : UNTIL_SIGNALLED);
+        checker.idleMillis(), states.remembersAny() ? FORGET_PERIOD_MILLIS : UNTIL_SIGNALLED);
   }
 
   private void carryIfLive(MessageRecord copy, Proposer.Outcome outcome) throws IOException {
     long location = copy.logOffset();
-    Transaction live = ledger.find(copy.link() == Link.HALF_COPY ? copy.linkedId() : location);
+    Transaction live = states.find(copy.link() == Link.HALF_COPY ? copy.linkedId() : location);
     if (live != null && live.location() == location) {
       MessageRecord record = log.readIfWhole(location);
       LiveQueue destination = record == null ? null : moves.destinationOf(live, record);
@@ -134,7 +135,7 @@ final class TransactionOwner implements Service.Job {
         return;
       }
       long id = idOf(request.order);
-      if (ledger.isChanging(id)) {
+      if (states.isChanging(id)) {
         return;
       }
       requests.poll();
@@ -143,7 +144,7 @@ final class TransactionOwner implements Service.Job {
         checker.noteAnswer(claim.group(), around.clock().millis());
       }
       try {
-        Order.Result immediate = take(request, ledger.find(id));
+        Order.Result immediate = take(request, states.find(id));
         if (immediate != null) {
           request.result.complete(immediate);
         }

@@ -11,8 +11,8 @@
  * <p>{@link io.basaltmq.transaction.Transactions} is the face of the "transaction" thread. There
  * the {@link io.basaltmq.transaction.TransactionOwner} alone takes each {@link
  * io.basaltmq.transaction.Order} and carries, and its {@link io.basaltmq.transaction.Checker} asks
- * producers. Both decide against the {@link io.basaltmq.transaction.Ledger}, and append through
- * {@link io.basaltmq.transaction.Moves}.
+ * producers. Both decide against the {@link io.basaltmq.transaction.TransactionStates}, and append
+ * through {@link io.basaltmq.transaction.TransactionChanges}.
  *
  * <p>Invariant: a row exists exactly while the applied log holds a half message and no verdict on
  * it, except that one which ran out of checks goes when its last record expires.

@@ -42,12 +42,12 @@ public final class Gate {
   }
 
   private boolean admits(Frame frame, Connection connection) {
-    Visitor visitor = logins.visitorOn(connection);
-    checkOrigin(frame.code(), visitor.origin());
+    ConnectionLogin login = logins.loginOn(connection);
+    checkOrigin(frame.code(), login.origin());
     if (!settings.authenticates() && !table.readsSigner(frame.code())) {
       return true;
     }
-    Duration wait = checkSigner(frame.toCommand(), visitor);
+    Duration wait = checkSigner(frame.toCommand(), login);
     if (wait.isZero()) {
       return true;
     }
@@ -75,7 +75,7 @@ public final class Gate {
   }
 
   /** Gives zero if the request passes, or else the time after which to ask again. */
-  Duration checkSigner(Command request, Visitor visitor) {
+  Duration checkSigner(Command request, ConnectionLogin login) {
     int code = request.code();
     Requirement required =
         table.find(code).orElseThrow(() -> denied("request %d has no declared permission", code));
@@ -83,15 +83,15 @@ public final class Gate {
     if (open && !table.readsSigner(code)) {
       return Duration.ZERO;
     }
-    Duration wait = logins.waitFor(request, visitor);
+    Duration wait = logins.waitFor(request, login);
     if (wait.isZero()) {
-      Optional<User> signer = logins.logIn(request, visitor);
+      Optional<User> signer = logins.logIn(request, login);
       if (!open) {
         authorize(
             signer.orElseThrow(() -> unproven(request)),
             request,
             required,
-            visitor.origin().address());
+            login.origin().address());
       }
     }
     return wait;

@@ -29,7 +29,7 @@ public final class Logins {
   private final AccessSettings settings;
   private final Users users;
   private final FailedLogins failures;
-  private final Map<Connection, Visitor> visitors = new MapMaker().weakKeys().makeMap();
+  private final Map<Connection, ConnectionLogin> byConnection = new MapMaker().weakKeys().makeMap();
 
   public Logins(AccessSettings settings, Users users, Ticker ticker) {
     this.settings = settings;
@@ -41,27 +41,28 @@ public final class Logins {
     return settings;
   }
 
-  Visitor visitorOn(Connection connection) {
-    return visitors.computeIfAbsent(connection, opened -> new Visitor(Origin.of(opened)));
+  ConnectionLogin loginOn(Connection connection) {
+    return byConnection.computeIfAbsent(
+        connection, opened -> new ConnectionLogin(Origin.of(opened)));
   }
 
   /** How long the request's signature must wait to be checked. A proven user's never does. */
-  Duration waitFor(Command request, Visitor visitor) {
+  Duration waitFor(Command request, ConnectionLogin login) {
     String name = request.fields().get(Signature.USER_FIELD);
-    return name == null || visitor.proven().filter(user -> user.name().equals(name)).isPresent()
+    return name == null || login.proven().filter(user -> user.name().equals(name)).isPresent()
         ? Duration.ZERO
-        : failures.waitFor(visitor.origin(), name);
+        : failures.waitFor(login.origin(), name);
   }
 
   /** The enabled user whose signature the request bears. */
   @CanIgnoreReturnValue
-  Optional<User> logIn(Command request, Visitor visitor) {
+  Optional<User> logIn(Command request, ConnectionLogin login) {
     Optional<User> signer = Signature.signerOf(request, users);
     String name = request.fields().get(Signature.USER_FIELD);
     if (name != null) {
-      visitor.prove(signer);
+      login.prove(signer);
       if (signer.isEmpty()) {
-        noteFailure(visitor.origin(), name);
+        noteFailure(login.origin(), name);
       }
     }
     return signer;
@@ -85,26 +86,26 @@ public final class Logins {
 
   /** The name of the connection's user, which is empty if it has proved none. */
   public String userOn(Connection connection) {
-    return userOf(visitorOn(connection)).map(User::name).orElse("");
+    return userOf(loginOn(connection)).map(User::name).orElse("");
   }
 
   public boolean mayPublish(Connection connection, String topic) {
-    return may(visitorOn(connection), RequestCode.SEND_COMPACT, BrokerPermissions.sending(topic));
+    return may(loginOn(connection), RequestCode.SEND_COMPACT, BrokerPermissions.sending(topic));
   }
 
   public boolean mayConsume(Connection connection, String topic) {
-    return may(visitorOn(connection), RequestCode.PULL, Needs.topic(topic, Action.SUB));
+    return may(loginOn(connection), RequestCode.PULL, Needs.topic(topic, Action.SUB));
   }
 
   /** Whether the gate would let the visitor make this request now, if it had these needs. */
-  boolean may(Visitor visitor, int code, Stream<Need> needs) {
+  boolean may(ConnectionLogin login, int code, Stream<Need> needs) {
     boolean asksPolicy = settings.asksPolicy(code);
     if (!settings.authenticates()
         || (!asksPolicy && settings.unauthenticatedCodes().contains(code))) {
       return true;
     }
-    InetAddress peer = visitor.origin().address();
-    return userOf(visitor)
+    InetAddress peer = login.origin().address();
+    return userOf(login)
         .filter(
             user ->
                 !asksPolicy
@@ -114,8 +115,8 @@ public final class Logins {
   }
 
   /** As it is now, unless it has been deleted, disabled or given another password since. */
-  private Optional<User> userOf(Visitor visitor) {
-    return visitor
+  private Optional<User> userOf(ConnectionLogin login) {
+    return login
         .proven()
         .flatMap(
             then -> users.find(then.name()).filter(now -> now.password().equals(then.password())))

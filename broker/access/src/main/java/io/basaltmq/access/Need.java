@@ -7,6 +7,8 @@ import java.util.stream.Collectors;
 record Need(Resource resource, List<Action> actions) {
   @Override
   public String toString() {
-    return actions.stream().map(Words::of).collect(Collectors.joining(" or ")) + " on " + resource;
+    return actions.stream().map(WireEnums::of).collect(Collectors.joining(" or "))
+        + " on "
+        + resource;
   }
 }

@@ -25,7 +25,7 @@ public record PolicyForm(@Nullable String subject, List<Part> policies) {
               .map(PolicyForm::entry)
               .toList();
       if (!entries.isEmpty()) {
-        parts.add(new Part(Words.of(tier), entries));
+        parts.add(new Part(WireEnums.of(tier), entries));
       }
     }
     return new PolicyForm(SUBJECT_PREFIX + user, parts);
@@ -52,15 +52,15 @@ public record PolicyForm(@Nullable String subject, List<Part> policies) {
   static Rule.Tier tier(@Nullable String policyType) {
     return policyType == null || policyType.isBlank()
         ? Rule.Tier.CUSTOM
-        : Words.parse(Rule.Tier.class, policyType, "policy type");
+        : WireEnums.parse(Rule.Tier.class, policyType, "policy type");
   }
 
   private static Entry entry(Rule rule) {
     return new Entry(
         rule.resource().toString(),
-        rule.actions().stream().map(Words::of).toList(),
+        rule.actions().stream().map(WireEnums::of).toList(),
         rule.sources().stream().map(AddressRange::text).toList(),
-        Words.of(rule.decision()));
+        WireEnums.of(rule.decision()));
   }
 
   private static Rule rule(Rule.Tier tier, Entry entry) {
@@ -70,8 +70,8 @@ public record PolicyForm(@Nullable String subject, List<Part> policies) {
     return new Rule(
         tier,
         Resource.parse(entry.resource),
-        entry.actions.stream().map(word -> Words.parse(Action.class, word, "action")).toList(),
+        entry.actions.stream().map(word -> WireEnums.parse(Action.class, word, "action")).toList(),
         entry.sourceIps.stream().map(AddressRange::parse).toList(),
-        Words.parse(Rule.Decision.class, entry.decision, "decision"));
+        WireEnums.parse(Rule.Decision.class, entry.decision, "decision"));
   }
 }

@@ -32,7 +32,7 @@ public record Resource(Type type, String name, boolean isPrefix) {
     if (colon < 0 || colon == text.length() - 1) {
       throw Refusal.invalid("resource: expected * or Type:name, found \"%s\"", text);
     }
-    Type type = Words.parse(Type.class, text.substring(0, colon), "resource type");
+    Type type = WireEnums.parse(Type.class, text.substring(0, colon), "resource type");
     String name = text.substring(colon + 1);
     if (type == Type.ANY) {
       return EVERYTHING;
@@ -58,6 +58,6 @@ public record Resource(Type type, String name, boolean isPrefix) {
 
   @Override
   public String toString() {
-    return type == Type.ANY ? "*" : Words.of(type) + ":" + name + (isPrefix ? "*" : "");
+    return type == Type.ANY ? "*" : WireEnums.of(type) + ":" + name + (isPrefix ? "*" : "");
   }
 }

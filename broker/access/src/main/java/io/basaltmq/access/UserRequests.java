@@ -95,10 +95,10 @@ public final class UserRequests {
         user.name(),
         given(form.password).orElse(user.password()),
         given(form.userType)
-            .map(word -> Words.parse(User.Type.class, word, "userType"))
+            .map(word -> WireEnums.parse(User.Type.class, word, "userType"))
             .orElse(user.type()),
         given(form.userStatus)
-            .map(word -> Words.parse(User.Status.class, word, "userStatus"))
+            .map(word -> WireEnums.parse(User.Status.class, word, "userStatus"))
             .orElse(user.status()),
         user.policy());
   }
@@ -135,7 +135,7 @@ public final class UserRequests {
         new UserForm(
             user.name(),
             trusted ? user.password() : null,
-            Words.of(user.type()),
+            WireEnums.of(user.type()),
             Ascii.toLowerCase(user.status().name()));
   }
 

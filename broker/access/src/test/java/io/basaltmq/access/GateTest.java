@@ -145,8 +145,8 @@ class GateTest {
 
   private static boolean passes(Gate gate, Command request) {
     try {
-      var visitor = new Visitor(Origin.direct(InetAddress.getLoopbackAddress()));
-      assertThat(gate.checkSigner(request, visitor)).isZero();
+      var login = new ConnectionLogin(Origin.direct(InetAddress.getLoopbackAddress()));
+      assertThat(gate.checkSigner(request, login)).isZero();
       return true;
     } catch (Refusal refused) {
       return false;

@@ -38,19 +38,19 @@ class LoginsTest {
 
   @Test
   void afterTenFailuresEvenTheRightPasswordWaitsItsTurn() {
-    Visitor proven = visitor(HOST);
+    ConnectionLogin proven = login(HOST);
     assertThat(attempt("root", "secret", proven)).isZero();
     fail(10, "root", HOST);
 
-    assertThat(attempt("root", "secret", visitor(HOST))).isEqualTo(SECOND);
+    assertThat(attempt("root", "secret", login(HOST))).isEqualTo(SECOND);
     assertThat(logins.logInAdministrator("root", "secret", InetAddresses.forString(HOST)))
         .isEqualTo(Logins.Outcome.TOO_SOON);
     assertThat(attempt("root", "secret", proven)).isZero();
-    assertThat(attempt("ann", "secret", visitor(HOST))).isZero();
-    assertThat(attempt("root", "secret", visitor("10.0.0.2"))).isZero();
+    assertThat(attempt("ann", "secret", login(HOST))).isZero();
+    assertThat(attempt("root", "secret", login("10.0.0.2"))).isZero();
 
     nanos.addAndGet(SECOND.toNanos());
-    assertThat(attempt("root", "secret", visitor(HOST))).isZero();
+    assertThat(attempt("root", "secret", login(HOST))).isZero();
     assertThat(attempt("root", "wrong", proven)).isZero();
     assertThat(attempt("root", "wrong", proven)).isEqualTo(SECOND);
   }
@@ -60,7 +60,7 @@ class LoginsTest {
     for (int i = 0; i < 100; i++) {
       fail(1, "name" + i, "fd00::" + i);
     }
-    assertThat(attempt("another", "wrong", visitor("fd00::ffff"))).isPositive();
+    assertThat(attempt("another", "wrong", login("fd00::ffff"))).isPositive();
   }
 
   @Test
@@ -69,7 +69,7 @@ class LoginsTest {
       assertThat(logins.logInAdministrator("root", "wrong", InetAddresses.forString(HOST)))
           .isEqualTo(Logins.Outcome.REFUSED);
     }
-    assertThat(attempt("root", "secret", visitor(HOST))).isPositive();
+    assertThat(attempt("root", "secret", login(HOST))).isPositive();
   }
 
   @Test
@@ -78,7 +78,7 @@ class LoginsTest {
     code = RequestCode.LIST_USERS;
     fail(10, "root", HOST);
 
-    assertThat(attempt("root", "secret", visitor(HOST))).isPositive();
+    assertThat(attempt("root", "secret", login(HOST))).isPositive();
   }
 
   @Test
@@ -101,11 +101,11 @@ class LoginsTest {
 
   @Test
   void whatAConnectionMayBeSentFollowsItsUser() {
-    Visitor visitor = visitor(HOST);
-    assertThat(mayPublish(visitor, "t")).isFalse();
-    assertThat(attempt("ann", "secret", visitor)).isZero();
-    assertThat(mayPublish(visitor, "t")).isTrue();
-    assertThat(mayPublish(visitor, "other")).isFalse();
+    ConnectionLogin login = login(HOST);
+    assertThat(mayPublish(login, "t")).isFalse();
+    assertThat(attempt("ann", "secret", login)).isZero();
+    assertThat(mayPublish(login, "t")).isTrue();
+    assertThat(mayPublish(login, "other")).isFalse();
 
     for (User changed :
         List.of(
@@ -113,7 +113,7 @@ class LoginsTest {
             new User("ann", "secret", ann.type(), User.Status.DISABLE, ann.policy()),
             new User("ann", "renewed", ann.type(), ann.status(), ann.policy()))) {
       users.follow("ann", changed);
-      assertThat(mayPublish(visitor, "t")).isFalse();
+      assertThat(mayPublish(login, "t")).isFalse();
     }
   }
 
@@ -121,35 +121,35 @@ class LoginsTest {
   void aWhitelistedHeartbeatStillTellsWhoSignedIt() {
     logins = logins("aclEnable=true\nauthenticationWhitelist=34\nauthorizationWhitelist=34");
     code = RequestCode.HEARTBEAT;
-    Visitor visitor = visitor(HOST);
+    ConnectionLogin login = login(HOST);
 
-    assertThat(attempt("ann", "secret", visitor)).isZero();
-    assertThat(mayPublish(visitor, "t")).isTrue();
+    assertThat(attempt("ann", "secret", login)).isZero();
+    assertThat(mayPublish(login, "t")).isTrue();
   }
 
   private Logins logins(String settings) {
     return new Logins(Fixtures.settings(settings), users, ticker);
   }
 
-  private boolean mayPublish(Visitor visitor, String topic) {
-    return logins.may(visitor, RequestCode.SEND, BrokerPermissions.sending(topic));
+  private boolean mayPublish(ConnectionLogin login, String topic) {
+    return logins.may(login, RequestCode.SEND, BrokerPermissions.sending(topic));
   }
 
-  private static Visitor visitor(String address) {
-    return new Visitor(Fixtures.origin(address));
+  private static ConnectionLogin login(String address) {
+    return new ConnectionLogin(Fixtures.origin(address));
   }
 
   private void fail(int times, String name, String address) {
     for (int i = 0; i < times; i++) {
-      assertThat(attempt(name, "wrong", visitor(address))).isZero();
+      assertThat(attempt(name, "wrong", login(address))).isZero();
     }
   }
 
   /** How long it must wait to be checked. */
-  private Duration attempt(String name, String password, Visitor visitor) {
+  private Duration attempt(String name, String password, ConnectionLogin login) {
     try {
       return new Gate(Fixtures.BROKER, logins)
-          .checkSigner(new Credentials(name, password).sign(Command.of(code)), visitor);
+          .checkSigner(new Credentials(name, password).sign(Command.of(code)), login);
     } catch (Refusal refused) {
       assertThat(password).isEqualTo("wrong");
       return Duration.ZERO;

@@ -56,12 +56,12 @@ final class AdminRequests {
 
   private final Consensus.Settings settings;
   private final Consensus consensus;
-  private final Steward steward;
+  private final ReplicaSetManager manager;
 
-  AdminRequests(Consensus.Settings settings, Consensus consensus, Steward steward) {
+  AdminRequests(Consensus.Settings settings, Consensus consensus, ReplicaSetManager manager) {
     this.settings = settings;
     this.consensus = consensus;
-    this.steward = steward;
+    this.manager = manager;
   }
 
   void addTo(Routes routes, Executor stewardsThread) {
@@ -112,8 +112,8 @@ final class AdminRequests {
     Map<String, SyncState> table = new TreeMap<>();
     for (String name : names) {
       (names.length == 1
-              ? Optional.of(steward.group(String.valueOf(name)))
-              : steward.find(String.valueOf(name)))
+              ? Optional.of(manager.group(String.valueOf(name)))
+              : manager.find(String.valueOf(name)))
           .ifPresent(
               group ->
                   table.put(
@@ -134,12 +134,12 @@ final class AdminRequests {
         .filter(replica -> group.inSync().contains(replica.id()) == inSync)
         .map(
             replica ->
-                new Member(group.name(), replica.id(), replica.address(), steward.lives(replica)))
+                new Member(group.name(), replica.id(), replica.address(), manager.lives(replica)))
         .toList();
   }
 
-  private Command elect(Designation wish) {
-    ReplicaGroup group = steward.designate(wish.brokerName, wish.brokerId);
+  private Command elect(Designation request) {
+    ReplicaGroup group = manager.designate(request.brokerName, request.brokerId);
     Map<Long, String> addresses = new TreeMap<>();
     group.replicas().forEach(replica -> addresses.put(replica.id(), replica.address()));
     return Command.success()
@@ -148,15 +148,15 @@ final class AdminRequests {
         .withJsonBody(new Addresses(group.cluster(), group.name(), addresses));
   }
 
-  private Command forget(Cleaning wish) {
+  private Command forget(Cleaning request) {
     Set<Long> ids =
-        ValueType.items(Strings.nullToEmpty(wish.brokerControllerIdsToClean))
+        ValueType.items(Strings.nullToEmpty(request.brokerControllerIdsToClean))
             .map(
                 text ->
                     Optional.ofNullable(Longs.tryParse(text))
                         .orElseThrow(() -> Refusal.invalid("\"%s\" is not a broker id", text)))
             .collect(Collectors.toSet());
-    steward.forget(wish.brokerName, ids, wish.isCleanLivingBroker);
+    manager.forget(request.brokerName, ids, request.isCleanLivingBroker);
     return Command.success();
   }
 

@@ -63,7 +63,7 @@ final class Consensus implements AutoCloseable {
   private final RaftServer.Division division;
   private final GroupTable table;
   private final RaftTransport transport;
-  private final Refill refill;
+  private final EmptyLogGuard refill;
   private final ScheduledExecutorService refilling =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "controller-refill"));
   private final ClientId client = ClientId.randomId();
@@ -74,7 +74,7 @@ final class Consensus implements AutoCloseable {
       RaftServer.Division division,
       GroupTable table,
       RaftTransport transport,
-      Refill refill) {
+      EmptyLogGuard refill) {
     this.server = server;
     this.division = division;
     this.table = table;
@@ -93,7 +93,7 @@ final class Consensus implements AutoCloseable {
             .toList();
     var table = new GroupTable(onFatal);
     var refill =
-        new Refill(
+        new EmptyLogGuard(
             settings.directory.resolveSibling("basalt-catching-up"),
             Sets.difference(settings.peers.addresses().keySet(), Set.of(settings.self)));
     transport.standOnlyIf(refill::mayBack);

@@ -23,8 +23,8 @@ import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.tls.ClientTls;
 import io.basaltmq.remoting.transport.Connection;
-import io.basaltmq.remoting.transport.Entrance;
 import io.basaltmq.remoting.transport.EventLoops;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
@@ -99,11 +99,12 @@ public final class Controller implements AutoCloseable {
       Gate.guard(routes, PermissionTable.ofController(), access);
       consensus.addTo(routes, threads("controller-raft", 2, opened));
       ScheduledExecutorService thread = threads("controller", 1, opened);
-      var steward =
-          new Steward(consensus, config.live(ControllerKeys.UNCLEAN)::get, Ticker.systemTicker());
-      runRounds(steward, consensus, thread, onFatal);
-      serveBrokers(steward, routes, thread);
-      new AdminRequests(settings, consensus, steward).addTo(routes, thread);
+      var manager =
+          new ReplicaSetManager(
+              consensus, config.live(ControllerKeys.UNCLEAN)::get, Ticker.systemTicker());
+      runRounds(manager, consensus, thread, onFatal);
+      serveBrokers(manager, routes, thread);
+      new AdminRequests(settings, consensus, manager).addTo(routes, thread);
       new ConfigRequests(editor, updated -> List.of())
           .addTo(
               routes,
@@ -113,7 +114,8 @@ public final class Controller implements AutoCloseable {
 
       var server =
           opened.push(
-              new RemotingServer(loops, codec, routes, IDLE_LIMIT, Entrance.configured(config)));
+              new RemotingServer(
+                  loops, codec, routes, IDLE_LIMIT, ListenerSettings.configured(config)));
       // The steward stops before the connections close, or it would take every broker for dead.
       opened.push(() -> MoreExecutors.shutdownAndAwaitTermination(thread, FINISH_TIMEOUT));
       server.listen(bindAddress, self.getPort());
@@ -126,18 +128,18 @@ public final class Controller implements AutoCloseable {
   }
 
   private static void runRounds(
-      Steward steward,
+      ReplicaSetManager manager,
       Consensus consensus,
       ScheduledExecutorService thread,
       Consumer<Throwable> onFatal) {
-    long period = Steward.ROUND_PERIOD.toMillis();
+    long period = ReplicaSetManager.ROUND_PERIOD.toMillis();
     var unused =
         thread.scheduleWithFixedDelay(
             () -> {
               try {
                 checkState(
                     consensus.isAlive(), "Ratis has closed this controller. Its log says why.");
-                steward.runRound();
+                manager.runRound();
               } catch (RuntimeException failure) {
                 onFatal.accept(failure);
               }
@@ -147,7 +149,7 @@ public final class Controller implements AutoCloseable {
             TimeUnit.MILLISECONDS);
   }
 
-  private static void serveBrokers(Steward steward, Routes routes, Executor thread) {
+  private static void serveBrokers(ReplicaSetManager manager, Routes routes, Executor thread) {
     Set<Connection> watched = ConcurrentHashMap.newKeySet();
     routes.onDeferred(
         RequestCode.PULSE,
@@ -158,10 +160,10 @@ public final class Controller implements AutoCloseable {
             peer.onClose(
                 () -> {
                   watched.remove(peer);
-                  thread.execute(steward::runRound);
+                  thread.execute(manager::runRound);
                 });
           }
-          return steward
+          return manager
               .hear(request.jsonBody(BrokerHeartbeat.class), peer::isOpen)
               .thenApply(Command.success()::withJsonBody);
         });
@@ -169,7 +171,7 @@ public final class Controller implements AutoCloseable {
         RequestCode.CHANGE_SYNC_SET,
         thread,
         (request, peer) ->
-            Command.success().withJsonBody(steward.change(request.jsonBody(SyncSetChange.class))));
+            Command.success().withJsonBody(manager.change(request.jsonBody(SyncSetChange.class))));
   }
 
   private static ScheduledExecutorService threads(String name, int count, CloseStack opened) {

@@ -7,7 +7,7 @@ import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.Unserved;
 import io.basaltmq.common.config.ValueType;
-import io.basaltmq.remoting.transport.Entrance;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -85,8 +85,8 @@ public final class ControllerKeys {
               .addAll(OWN)
               .add(
                   BIND_ADDRESS,
-                  Entrance.PROXY_PROTOCOL,
-                  Entrance.CONNECTIONS_MAX,
+                  ListenerSettings.PROXY_PROTOCOL,
+                  ListenerSettings.CONNECTIONS_MAX,
                   RemoteAccess.FORBIDDEN)
               .addAll(AccessKeys.COMMON)
               .build(),

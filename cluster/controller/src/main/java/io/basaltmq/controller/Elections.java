@@ -61,9 +61,9 @@ record Elections(Liveness liveness, boolean allowsUnclean) {
     return liveness
         .ofLiving(master)
         .map(
-            pulse ->
-                pulse.standing().highestEpoch() < group.epoch()
-                    || pulse.standing().leadingEpoch() == group.epoch())
+            heartbeat ->
+                heartbeat.standing().highestEpoch() < group.epoch()
+                    || heartbeat.standing().leadingEpoch() == group.epoch())
         .orElseGet(() -> !liveness.isDead(master));
   }
 
@@ -115,7 +115,7 @@ record Elections(Liveness liveness, boolean allowsUnclean) {
             replica ->
                 liveness
                     .ofLiving(replica)
-                    .map(pulse -> new Candidate(replica.id(), pulse.standing()))
+                    .map(heartbeat -> new Candidate(replica.id(), heartbeat.standing()))
                     .stream());
   }
 }

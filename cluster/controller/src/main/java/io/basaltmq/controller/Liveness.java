@@ -16,7 +16,7 @@ final class Liveness {
   private static final Duration GRACE = Duration.ofSeconds(3);
 
   private record Heard(
-      BrokerHeartbeat pulse, long firstNanos, long atNanos, BooleanSupplier connected) {}
+      BrokerHeartbeat heartbeat, long firstNanos, long atNanos, BooleanSupplier connected) {}
 
   private final Ticker ticker;
   private final Map<String, Heard> byToken = new HashMap<>();
@@ -27,16 +27,19 @@ final class Liveness {
     this.beganNanos = ticker.read();
   }
 
-  void hear(BrokerHeartbeat pulse, BooleanSupplier connected) {
+  void hear(BrokerHeartbeat heartbeat, BooleanSupplier connected) {
     long now = ticker.read();
-    Heard before = byToken.get(pulse.token());
+    Heard before = byToken.get(heartbeat.token());
     byToken.put(
-        pulse.token(), new Heard(pulse, before == null ? now : before.firstNanos, now, connected));
+        heartbeat.token(),
+        new Heard(heartbeat, before == null ? now : before.firstNanos, now, connected));
   }
 
   /** The last pulse of a replica that is connected and has not been silent for too long. */
   Optional<BrokerHeartbeat> ofLiving(ReplicaGroup.Replica replica) {
-    return Optional.ofNullable(byToken.get(replica.token())).filter(this::lives).map(Heard::pulse);
+    return Optional.ofNullable(byToken.get(replica.token()))
+        .filter(this::lives)
+        .map(Heard::heartbeat);
   }
 
   /** Whether it is known not to live, which is more than not being known to. */
@@ -65,7 +68,7 @@ final class Liveness {
     byToken.replaceAll(
         (token, heard) ->
             new Heard(
-                heard.pulse,
+                heard.heartbeat,
                 Math.min(ticker.read(), heard.firstNanos + deafNanos),
                 Math.min(ticker.read(), heard.atNanos + deafNanos),
                 heard.connected));
@@ -82,6 +85,6 @@ final class Liveness {
   private boolean lives(Heard heard) {
     return heard.connected.getAsBoolean()
         && TimeUnit.NANOSECONDS.toMillis(ticker.read() - heard.atNanos)
-            < heard.pulse.timeoutMillis();
+            < heard.heartbeat.timeoutMillis();
   }
 }

@@ -15,8 +15,8 @@ import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
-/** Hands the other controllers' messages to Ratis, as far as the {@link Refill} allows. */
-record RaftReceiver(RaftServer server, Refill refill) {
+/** Hands the other controllers' messages to Ratis, as far as the {@link EmptyLogGuard} allows. */
+record RaftReceiver(RaftServer server, EmptyLogGuard refill) {
   @FunctionalInterface
   private interface Handler {
     MessageLite answer(byte[] request) throws IOException;

@@ -12,8 +12,8 @@ import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.controller.protocol.ReplicaGroup;
 import io.basaltmq.harness.Ports;
 import io.basaltmq.remoting.protocol.HeaderCodec;
-import io.basaltmq.remoting.transport.Entrance;
 import io.basaltmq.remoting.transport.EventLoops;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
@@ -223,7 +223,7 @@ class ConsensusTest {
                 HeaderCodec.JSON,
                 routes,
                 Duration.ofMinutes(1),
-                Entrance.configured(ControllerKeys.SCHEMA.resolve(List.of()))))
+                ListenerSettings.configured(ControllerKeys.SCHEMA.resolve(List.of()))))
         .listen(Ports.LOOPBACK, self.getPort());
     running.put(id, consensus);
     parts.put(id, opened);

@@ -43,7 +43,7 @@ class ElectionsTest {
 
   @Test
   void aClosedConnectionNeedsNoTimeout() {
-    liveness.hear(pulse(1, leading()), () -> false);
+    liveness.hear(heartbeat(1, leading()), () -> false);
     hear(2, following(100));
     hear(3, following(200));
     assertThat(elected(LED_BY_1)).hasValue(3L);
@@ -69,7 +69,7 @@ class ElectionsTest {
 
   @Test
   void priorityCountsAmongThoseThatHaveLostNothing() {
-    liveness.hear(pulse(1, leading()), () -> false);
+    liveness.hear(heartbeat(1, leading()), () -> false);
     hear(2, new BrokerHeartbeat.Standing(1, 0, 1, 100, true, true, 1));
     hear(3, following(200));
     assertThat(elected(LED_BY_1)).hasValue(2L);
@@ -90,7 +90,7 @@ class ElectionsTest {
   @Test
   void oneThatIsNotInSyncNeedsTheOperatorsLeave() {
     ReplicaGroup alone = LED_BY_1.withInSync(List.of(1L));
-    liveness.hear(pulse(1, leading()), () -> false);
+    liveness.hear(heartbeat(1, leading()), () -> false);
     hear(2, following(100));
 
     assertThat(elected(alone)).isEmpty();
@@ -144,10 +144,10 @@ class ElectionsTest {
   }
 
   private void hear(long id, BrokerHeartbeat.Standing standing) {
-    liveness.hear(pulse(id, standing), () -> true);
+    liveness.hear(heartbeat(id, standing), () -> true);
   }
 
-  private static BrokerHeartbeat pulse(long id, BrokerHeartbeat.Standing standing) {
+  private static BrokerHeartbeat heartbeat(long id, BrokerHeartbeat.Standing standing) {
     return new BrokerHeartbeat(
         "c", "a", replica(id).token(), id, replica(id).address(), SILENCE_MILLIS, 0, standing);
   }

@@ -99,8 +99,8 @@ final class ControllerLink implements Worker, AutoCloseable {
   }
 
   /** For any thread. What comes of it shows in {@link #group}. */
-  void ask(SyncSetChange wish) throws IOException {
-    call(RequestCode.CHANGE_SYNC_SET, wish);
+  void ask(SyncSetChange request) throws IOException {
+    call(RequestCode.CHANGE_SYNC_SET, request);
   }
 
   @CanIgnoreReturnValue

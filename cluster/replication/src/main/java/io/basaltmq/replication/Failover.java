@@ -58,7 +58,7 @@ public final class Failover implements AutoCloseable {
       String replicationAddress,
       MessageStore store,
       LogCopier copier,
-      Master.Door door,
+      Master.Endpoint endpoint,
       TablePoller.Sink tables,
       Function<HostAndPort, RemotingClient> clients,
       Supplier<FailoverRules> rules,
@@ -79,7 +79,7 @@ public final class Failover implements AutoCloseable {
   private final CloseStack pulsing = new CloseStack();
   private final CloseStack keeping = new CloseStack();
   private final AtomicBoolean reopening = new AtomicBoolean();
-  private volatile @Nullable Following following;
+  private volatile @Nullable ReplicaFetcher following;
   private volatile @Nullable Master master;
   private @Nullable InSyncSet inSync;
   private volatile int leadingEpoch;
@@ -97,7 +97,10 @@ public final class Failover implements AutoCloseable {
     this.onFatal = onFatal;
     this.link =
         new ControllerLink(
-            controllers.stream().map(around.clients).toList(), this::pulse, signal, around.ticker);
+            controllers.stream().map(around.clients).toList(),
+            this::heartbeat,
+            signal,
+            around.ticker);
     pulsing.push(WorkerThread.start("pulse", link, new Signal(), onFatal));
     pulsing.push(link);
   }
@@ -120,9 +123,9 @@ public final class Failover implements AutoCloseable {
     keeping.push(WorkerThread.start("failover", () -> keepRole(host), signal, onFatal));
   }
 
-  private BrokerHeartbeat pulse(long knownVersion) {
+  private BrokerHeartbeat heartbeat(long knownVersion) {
     FailoverRules rules = around.rules.get();
-    Following now = following;
+    ReplicaFetcher now = following;
     if (now != null && now.hasCaughtUp()) {
       steady = true;
     }
@@ -182,7 +185,8 @@ public final class Failover implements AutoCloseable {
       return Worker.AGAIN;
     } else if (!elected && (following == null || !following.isFor(group))) {
       stopFollowing();
-      following = new Following(group, note, around, failure -> giveUpFollowing(failure, host));
+      following =
+          new ReplicaFetcher(group, note, around, failure -> giveUpFollowing(failure, host));
     }
     return Worker.UNTIL_SIGNALLED;
   }
@@ -200,7 +204,7 @@ public final class Failover implements AutoCloseable {
     inSync =
         new InSyncSet(
             group, log::end, around.store.replicas(), around.rules, signal, around.ticker);
-    master = Master.start(around.store, around.door, inSync, around.ticker);
+    master = Master.start(around.store, around.endpoint, inSync, around.ticker);
     host.becomeMaster(group.epoch());
     logger.info(
         "This broker is the master in epoch {}, from log offset {}",
@@ -210,12 +214,12 @@ public final class Failover implements AutoCloseable {
 
   private long keepSet(InSyncSet set, ReplicaGroup group) {
     set.agree(group);
-    Optional<SyncSetChange> wish = set.wish(link.hasController());
-    if (wish.isPresent() && link.hasController()) {
+    Optional<SyncSetChange> request = set.request(link.hasController());
+    if (request.isPresent() && link.hasController()) {
       try {
-        link.ask(wish.get());
+        link.ask(request.get());
       } catch (IOException | Refusal e) {
-        logger.warn("The in-sync set is not {} yet: {}", wish.get().inSync(), e.getMessage());
+        logger.warn("The in-sync set is not {} yet: {}", request.get().inSync(), e.getMessage());
         return CHECK_PERIOD.toMillis();
       }
     }
@@ -223,7 +227,7 @@ public final class Failover implements AutoCloseable {
   }
 
   private void giveUpFollowing(Throwable failure, Host host) {
-    if (failure instanceof Following.Forked forked) {
+    if (failure instanceof ReplicaFetcher.Forked forked) {
       logger.warn(
           "Cutting the log from offset {} to {}, which the master does not have",
           forked.cut.logOffset,
@@ -241,7 +245,7 @@ public final class Failover implements AutoCloseable {
   }
 
   private void stopFollowing() {
-    Following last = following;
+    ReplicaFetcher last = following;
     following = null;
     if (last != null) {
       steady |= last.hasCaughtUp();
@@ -250,13 +254,13 @@ public final class Failover implements AutoCloseable {
   }
 
   public boolean isFollowing() {
-    Following now = following;
+    ReplicaFetcher now = following;
     return now != null && now.slave().isFollowing();
   }
 
   public ReplicationStatus status() {
     Master leading = master;
-    Following now = following;
+    ReplicaFetcher now = following;
     ReplicationStatus own =
         leading != null
             ? leading.status()

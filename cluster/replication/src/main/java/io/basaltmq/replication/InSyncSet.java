@@ -32,7 +32,7 @@ final class InSyncSet implements SlaveRule {
   private static final Logger logger = LoggerFactory.getLogger(InSyncSet.class);
 
   private static final class Follower {
-    final Copy copy;
+    final ReplicaConnection copy;
 
     /** It is awaited, though the controllers have not been asked yet. */
     boolean joining;
@@ -44,7 +44,7 @@ final class InSyncSet implements SlaveRule {
     long targetAtNanos;
     long inStepAtNanos;
 
-    Follower(Copy copy, long logEnd, long nowNanos) {
+    Follower(ReplicaConnection copy, long logEnd, long nowNanos) {
       this.copy = copy;
       this.target = logEnd;
       this.targetAtNanos = nowNanos;
@@ -100,7 +100,7 @@ final class InSyncSet implements SlaveRule {
   }
 
   /** What to ask of the controllers, if anything. Without one in reach, nobody begins to join. */
-  synchronized Optional<SyncSetChange> wish(boolean hasController) {
+  synchronized Optional<SyncSetChange> request(boolean hasController) {
     Set<Long> wanted = new TreeSet<>(Set.of(self));
     followers.forEach(
         (id, follower) -> {
@@ -178,7 +178,7 @@ final class InSyncSet implements SlaveRule {
   }
 
   @Override
-  public synchronized boolean greet(Greeting greeting, Copy copy) {
+  public synchronized boolean greet(ReplicaHandshake greeting, ReplicaConnection copy) {
     boolean current = greeting.epoch() == group.epoch() && greeting.replicaId() != self;
     if (current && greeting.replicaId() > 0) {
       followers.values().removeIf(follower -> !follower.copy.isOpen());

@@ -25,9 +25,9 @@ import org.slf4j.LoggerFactory;
 /** Streams the log to the slaves that connect, and tells the store how much enough of them have. */
 public final class Master implements AutoCloseable {
   /** Where slaves connect, and who may. */
-  public record Door(
+  public record Endpoint(
       HostAndPort address,
-      Function<InetAddress, Doorway.Entry> entry,
+      Function<InetAddress, ReplicaAuthenticator.Entry> entry,
       Tickets tickets,
       LinkTimes times) {}
 
@@ -51,14 +51,16 @@ public final class Master implements AutoCloseable {
 
   /** Listens, and has the store wait for slaves as the rules say. */
   public static Master start(
-      MessageStore store, Door door, Supplier<SyncRules> rules, Ticker ticker) {
-    return start(store, door, new CountedSlaves(store, rules), ticker);
+      MessageStore store, Endpoint endpoint, Supplier<SyncRules> rules, Ticker ticker) {
+    return start(store, endpoint, new CountedSlaves(store, rules), ticker);
   }
 
-  static Master start(MessageStore store, Door door, SlaveRule rule, Ticker ticker) {
+  static Master start(MessageStore store, Endpoint endpoint, SlaveRule rule, Ticker ticker) {
     var master = new Master(store.log(), rule);
-    HostAndPort address = door.address;
-    var doorway = new Doorway(door, channel -> master.admit(channel, door.times, ticker));
+    HostAndPort address = endpoint.address;
+    var authenticator =
+        new ReplicaAuthenticator(
+            endpoint, channel -> master.admit(channel, endpoint.times, ticker));
     ChannelFuture bound =
         master
             .loop
@@ -69,7 +71,7 @@ public final class Master implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
-                    doorway.receive(channel, channel.remoteAddress().getAddress());
+                    authenticator.receive(channel, channel.remoteAddress().getAddress());
                   }
                 })
             .bind(address.getHost(), address.getPort())

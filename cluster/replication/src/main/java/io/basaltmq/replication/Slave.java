@@ -47,7 +47,7 @@ public final class Slave implements AutoCloseable {
 
   private final MasterCalls calls;
   private final Locator locator;
-  private final Optional<Greeting> greeting;
+  private final Optional<ReplicaHandshake> greeting;
   private final Optional<HostAndPort> fixedAddress;
   private final LogCopier copier;
   private final LinkTimes times;
@@ -82,7 +82,7 @@ public final class Slave implements AutoCloseable {
   Slave(
       MasterCalls calls,
       Locator locator,
-      Optional<Greeting> greeting,
+      Optional<ReplicaHandshake> greeting,
       Optional<HostAndPort> fixedAddress,
       LogCopier copier,
       LinkTimes times,

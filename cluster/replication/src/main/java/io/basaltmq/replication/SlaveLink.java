@@ -19,18 +19,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A master's end of one connection. */
-final class SlaveLink extends ByteToMessageDecoder implements Copy {
+final class SlaveLink extends ByteToMessageDecoder implements ReplicaConnection {
   /** Hears of a link on its event loop. The default methods are those of RocketMQ's protocol. */
   interface Observer {
     void acknowledged();
 
-    /** Whether the slave must begin with a {@link Greeting}, and is told what is confirmed. */
+    /**
+     * Whether the slave must begin with a {@link ReplicaHandshake}, and is told what is confirmed.
+     */
     default boolean wantsGreeting() {
       return false;
     }
 
     /** False if it belongs to another epoch. */
-    default boolean greet(Greeting greeting, Copy copy) {
+    default boolean greet(ReplicaHandshake greeting, ReplicaConnection copy) {
       return false;
     }
 
@@ -128,7 +130,7 @@ final class SlaveLink extends ByteToMessageDecoder implements Copy {
   private void greet(long word) {
     if (word >= 0) {
       drop("it is not a BasaltMQ broker in controller mode, as this master is");
-    } else if (observer.greet(Greeting.decode(word), this)) {
+    } else if (observer.greet(ReplicaHandshake.decode(word), this)) {
       greeted = true;
     } else {
       drop("it follows another epoch's master");

@@ -13,7 +13,7 @@ import java.time.Duration;
  * thread.
  */
 public final class Tickets {
-  /** Comes before a ticket on the wire. It is neither an offset nor a {@link Greeting}. */
+  /** Comes before a ticket on the wire. It is neither an offset nor a {@link ReplicaHandshake}. */
   static final long MARK = Long.MIN_VALUE;
 
   static final int BYTES = 16;

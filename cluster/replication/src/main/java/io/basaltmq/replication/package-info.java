@@ -9,15 +9,15 @@
  *
  * <p>In controller mode, {@link io.basaltmq.replication.Failover} takes the role that its {@link
  * io.basaltmq.replication.ControllerLink} hears of: a master with an {@link
- * io.basaltmq.replication.InSyncSet}, or a {@link io.basaltmq.replication.Following} that first
- * compares {@link io.basaltmq.replication.Epochs}. Those are kept in the {@link
+ * io.basaltmq.replication.InSyncSet}, or a {@link io.basaltmq.replication.ReplicaFetcher} that
+ * first compares {@link io.basaltmq.replication.Epochs}. Those are kept in the {@link
  * io.basaltmq.replication.ReplicaNote}.
  *
  * <p>On the wire, a slave sends int64 offsets: first where the stream should begin, then how much
  * it has. The master sends frames of an int64 offset, an int32 size and that many bytes. An empty
- * frame is a heartbeat. In controller mode a {@link io.basaltmq.replication.Greeting} comes first,
- * and a frame of size -1 says how much is confirmed. Before all that, a guarded master's {@link
- * io.basaltmq.replication.Doorway} wants a mark and one of its {@link
+ * frame is a heartbeat. In controller mode a {@link io.basaltmq.replication.ReplicaHandshake} comes
+ * first, and a frame of size -1 says how much is confirmed. Before all that, a guarded master's
+ * {@link io.basaltmq.replication.ReplicaAuthenticator} wants a mark and one of its {@link
  * io.basaltmq.replication.Tickets}.
  */
 @NullMarked

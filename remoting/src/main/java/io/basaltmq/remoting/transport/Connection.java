@@ -57,8 +57,8 @@ public final class Connection implements Executor {
   private final FrameWriter frames;
   private final Budgets budgets;
   private final ReplyListener replies;
-  private final Outflow outflow;
-  private final Intake intake;
+  private final OutboundBuffer outbound;
+  private final RequestDispatcher dispatcher;
   private final Map<Integer, CompletableFuture<Command>> calls = new HashMap<>();
   private final Set<Command> owedNotices = new HashSet<>();
   private volatile InetSocketAddress peer;
@@ -74,9 +74,9 @@ public final class Connection implements Executor {
     this.budgets = budgets;
     this.replies = routes.replies();
     this.watch = new StallWatch(this, this::holding);
-    this.outflow = new Outflow(channel, budgets.replies(), this, watch, this::resume);
-    this.intake = new Intake(channel, this, routes, outflow, watch);
-    channel.pipeline().addLast(intake);
+    this.outbound = new OutboundBuffer(channel, budgets.replies(), this, watch, this::resume);
+    this.dispatcher = new RequestDispatcher(channel, this, routes, outbound, watch);
+    channel.pipeline().addLast(dispatcher);
   }
 
   /** The other end, or the client that a load balancer there has named before the first frame. */
@@ -271,7 +271,7 @@ public final class Connection implements Executor {
 
   /** Takes over the buffer. All that is sent in one turn of the event loop leaves in one flush. */
   public void send(ByteBuf wholeFrames) {
-    outflow.send(wholeFrames);
+    outbound.send(wholeFrames);
   }
 
   private void send(Command command) {
@@ -284,31 +284,31 @@ public final class Connection implements Executor {
    * closes first.
    */
   public void whenWritable(Runnable task) {
-    outflow.whenWritable(task);
+    outbound.whenWritable(task);
   }
 
   /** Whether {@link #whenWritable} would run its task at once. */
   public boolean isWritable() {
-    return outflow.isWritable();
+    return outbound.isWritable();
   }
 
   /** Whether the server has the memory for a reply of this size now. A small one always fits. */
   public boolean hasRoomFor(int replyBytes) {
-    return outflow.hasRoomFor(replyBytes);
+    return outbound.hasRoomFor(replyBytes);
   }
 
   /** Like {@link #whenWritable}, after a wait for that memory. The task must ask again. */
   public void whenRoomFor(int replyBytes, Runnable task) {
-    outflow.whenRoomFor(replyBytes, task);
+    outbound.whenRoomFor(replyBytes, task);
   }
 
   /** Counts memory held for requests that are not answered yet. Past a limit, no more are taken. */
   public void charge(int bytes) {
-    intake.charge(bytes);
+    dispatcher.charge(bytes);
   }
 
   public void discharge(int bytes) {
-    intake.discharge(bytes);
+    dispatcher.discharge(bytes);
   }
 
   /**
@@ -316,7 +316,7 @@ public final class Connection implements Executor {
    * when the stage completes, or refused if it fails. Later frames wait, and so keep their order.
    */
   public void retryAfter(CompletionStage<?> stage) {
-    intake.retryAfter(stage);
+    dispatcher.retryAfter(stage);
   }
 
   Budgets budgets() {
@@ -325,18 +325,18 @@ public final class Connection implements Executor {
 
   /** Replies with room that was taken from the budget beforehand, and gives that back. */
   void replyWithin(int takenBytes, Caller caller, Command response) {
-    outflow.spend(takenBytes, () -> reply(caller, response));
+    outbound.spend(takenBytes, () -> reply(caller, response));
   }
 
   /** What was put off goes before new requests. */
   void resume() {
-    outflow.runWhileWritable();
-    intake.dispatch();
+    outbound.runWhileWritable();
+    dispatcher.dispatch();
   }
 
   private Holding holding() {
-    boolean replies = outflow.holdsBudget();
-    boolean requests = intake.holdsBudget();
+    boolean replies = outbound.holdsBudget();
+    boolean requests = dispatcher.holdsBudget();
     if (!replies && !(requests && channel.config().isAutoRead())) {
       return requests ? Holding.FOR_US : Holding.NOTHING;
     }
@@ -353,13 +353,13 @@ public final class Connection implements Executor {
   }
 
   void abandonPending() {
-    outflow.abandon();
+    outbound.abandon();
     List.copyOf(calls.values()).forEach(call -> call.completeExceptionally(closed()));
   }
 
   /** Takes no more requests, and closes once those in hand are answered. */
   void finish() {
-    execute(intake::finish);
+    execute(dispatcher::finish);
   }
 
   private IOException closed() {

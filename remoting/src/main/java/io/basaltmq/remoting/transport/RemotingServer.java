@@ -35,8 +35,12 @@ public final class RemotingServer implements AutoCloseable {
 
   /** A connection from which nothing is read for {@code idleLimit} is closed. Zero means never. */
   public RemotingServer(
-      EventLoops loops, HeaderCodec codec, Routes routes, Duration idleLimit, Entrance entrance) {
-    this(loops, codec, routes, idleLimit, entrance, Budgets.OF_SERVERS);
+      EventLoops loops,
+      HeaderCodec codec,
+      Routes routes,
+      Duration idleLimit,
+      ListenerSettings listening) {
+    this(loops, codec, routes, idleLimit, listening, Budgets.OF_SERVERS);
   }
 
   RemotingServer(
@@ -44,14 +48,14 @@ public final class RemotingServer implements AutoCloseable {
       HeaderCodec codec,
       Routes routes,
       Duration idleLimit,
-      Entrance entrance,
+      ListenerSettings listening,
       Budgets budgets) {
     this.budgets = budgets;
     bootstrap =
         loops
             .serverBootstrap()
             .option(ChannelOption.SO_REUSEADDR, true)
-            .handler(new Admission(entrance.connections()))
+            .handler(new ConnectionLimiter(listening.connections()))
             // After a failed reply, the sends that came before the peer left are still read.
             .childOption(ChannelOption.AUTO_CLOSE, false)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNREAD_REPLY_BYTES)
@@ -65,7 +69,7 @@ public final class RemotingServer implements AutoCloseable {
                         .addLast(
                             new IdleStateHandler(
                                 idleLimit.toMillis(), 0, 0, TimeUnit.MILLISECONDS));
-                    Refusal refusal = Admission.refusalOf(channel);
+                    Refusal refusal = ConnectionLimiter.refusalOf(channel);
                     var connection =
                         new Connection(
                             channel,
@@ -74,9 +78,10 @@ public final class RemotingServer implements AutoCloseable {
                             refusal == null ? routes : Routes.turningAway(refusal),
                             budgets);
                     if (refusal != null) {
-                      var unused = connection.schedule(connection::close, Admission.REFUSED_MILLIS);
+                      var unused =
+                          connection.schedule(connection::close, ConnectionLimiter.REFUSED_MILLIS);
                     }
-                    channel.pipeline().addFirst(new Opening(entrance, connection));
+                    channel.pipeline().addFirst(new ProtocolDetector(listening, connection));
                     connections.put(channel, connection);
                     connection.onClose(() -> connections.remove(channel));
                   }

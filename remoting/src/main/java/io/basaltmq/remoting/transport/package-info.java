@@ -11,9 +11,10 @@
  * <p>Invariant: a connection takes no further request while its peer is not reading replies or too
  * much of its work is in hand, so the memory that it holds is bounded. All connections together are
  * bounded by two {@link io.basaltmq.remoting.transport.Budgets}, which each draws on through its
- * {@link io.basaltmq.remoting.transport.Inflow} and {@link io.basaltmq.remoting.transport.Outflow}.
- * Large frames and replies wait for them, small ones never do, and a {@link
- * io.basaltmq.remoting.transport.StallWatch} takes memory back from a peer that has stalled.
+ * {@link io.basaltmq.remoting.transport.InboundBuffer} and {@link
+ * io.basaltmq.remoting.transport.OutboundBuffer}. Large frames and replies wait for them, small
+ * ones never do, and a {@link io.basaltmq.remoting.transport.StallWatch} takes memory back from a
+ * peer that has stalled.
  */
 @NullMarked
 package io.basaltmq.remoting.transport;

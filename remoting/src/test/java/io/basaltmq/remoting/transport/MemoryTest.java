@@ -66,13 +66,13 @@ class MemoryTest {
         opened
             .push(
                 new RemotingServer(
-                    loops, HeaderCodec.JSON, routes, Duration.ZERO, entrance(), budgets))
+                    loops, HeaderCodec.JSON, routes, Duration.ZERO, listening(), budgets))
             .listen("127.0.0.1", 0)
             .getPort();
   }
 
-  Entrance entrance() {
-    return Entrance.PLAIN;
+  ListenerSettings listening() {
+    return ListenerSettings.PLAIN;
   }
 
   ClientTls clientTls() {

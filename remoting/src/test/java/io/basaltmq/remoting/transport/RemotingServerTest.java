@@ -45,7 +45,8 @@ class RemotingServerTest {
 
   private InetSocketAddress listen(Duration idleLimit) {
     return opened
-        .push(new RemotingServer(loops, HeaderCodec.JSON, routes, idleLimit, Entrance.PLAIN))
+        .push(
+            new RemotingServer(loops, HeaderCodec.JSON, routes, idleLimit, ListenerSettings.PLAIN))
         .listen("127.0.0.1", 0);
   }
 
@@ -173,7 +174,8 @@ class RemotingServerTest {
     int port = listen(Duration.ZERO).getPort();
     var second =
         opened.push(
-            new RemotingServer(loops, HeaderCodec.JSON, routes, Duration.ZERO, Entrance.PLAIN));
+            new RemotingServer(
+                loops, HeaderCodec.JSON, routes, Duration.ZERO, ListenerSettings.PLAIN));
     assertThatThrownBy(() -> second.listen("127.0.0.1", port))
         .isInstanceOf(StartupException.class)
         .hasMessageContaining("127.0.0.1:" + port)

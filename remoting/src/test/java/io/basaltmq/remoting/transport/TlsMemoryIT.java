@@ -25,8 +25,8 @@ class TlsMemoryIT extends MemoryTest {
   private static final ClientTls CLIENT = ClientTls.from(new Properties(), true);
 
   @Override
-  Entrance entrance() {
-    return new Entrance(SERVER, false, Limit.NONE);
+  ListenerSettings listening() {
+    return new ListenerSettings(SERVER, false, Limit.NONE);
   }
 
   @Override

@@ -21,7 +21,7 @@ import io.basaltmq.store.file.queue.QueueIndex;
 import io.basaltmq.store.file.queue.Queues;
 import io.basaltmq.store.file.retention.DiskReserve;
 import io.basaltmq.store.file.retention.DiskUse;
-import io.basaltmq.store.file.retention.FullDiskPatience;
+import io.basaltmq.store.file.retention.FullDiskRetry;
 import io.basaltmq.store.file.retention.NumberingCarrier;
 import io.basaltmq.store.file.retention.Retention;
 import io.basaltmq.store.file.view.Applier;
@@ -190,7 +190,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** The worker, made to wait out a full disk. */
   public Worker patient(Worker worker) {
-    return new FullDiskPatience(worker, indexDisk, ticker);
+    return new FullDiskRetry(worker, indexDisk, ticker);
   }
 
   public CommitLog log() {

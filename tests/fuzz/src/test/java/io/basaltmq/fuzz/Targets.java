@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.sun.management.ThreadMXBean;
-import io.basaltmq.broker.client.BodyTarget;
+import io.basaltmq.broker.core.client.BodyTarget;
 import io.basaltmq.broker.send.SendTarget;
 import io.basaltmq.common.config.ConfigTarget;
 import io.basaltmq.common.message.PropertiesTarget;

@@ -16,13 +16,13 @@ import io.basaltmq.cli.Shell.Result;
 import io.basaltmq.cli.admin.RemoteStore;
 import io.basaltmq.cli.client.Broker;
 import io.basaltmq.cli.client.ClientOptions;
-import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.client.ClusterConnections;
 import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.harness.Server;
 import io.basaltmq.harness.ServerSpec;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.store.file.StoreLayout;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.rocksdb.backup.Backup;
 import io.basaltmq.store.rocksdb.backup.BackupSource;
 import io.basaltmq.store.rocksdb.backup.Manifest;
@@ -52,7 +52,7 @@ import picocli.CommandLine;
 class BackupIT {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final int FAR_TIMERS = 5;
-  private static final Headway SILENT = (activity, done, total) -> {};
+  private static final ProgressListener SILENT = (activity, done, total) -> {};
 
   @AutoClose private static final CloseStack SERVERS = new CloseStack();
   private static Server nameServer;
@@ -90,7 +90,7 @@ class BackupIT {
     Path overtaken = scratch.resolve("overtaken");
     var load = new Load(broker);
     try (load;
-        Session session = session()) {
+        ClusterConnections session = session()) {
       awaitStartPast(before);
       Result taken = against(nameServer, "backup", plain, "-b", "broker-a");
       assertThat(taken.output()).contains("Backed up broker-a into " + plain);
@@ -181,7 +181,7 @@ class BackupIT {
   void anInterruptedBackupIsNeverRestored() throws IOException {
     client.send("Any", "x");
     Path backup = scratch.resolve("backup");
-    try (Session session = session()) {
+    try (ClusterConnections session = session()) {
       BackupSource source = remoteStore(session);
       assertThatThrownBy(
               () ->
@@ -292,17 +292,17 @@ class BackupIT {
     return backup;
   }
 
-  private static Session session() throws IOException {
+  private static ClusterConnections session() throws IOException {
     return CommandLine.populateCommand(new ClientOptions(), "-n", nameServer.address()).connect();
   }
 
-  private static BackupSource remoteStore(Session session) throws IOException {
+  private static BackupSource remoteStore(ClusterConnections session) throws IOException {
     return new RemoteStore(
         session, new Broker("broker-a", Optional.of(HostAndPort.fromString(broker.address()))));
   }
 
   /** Nothing is cleaned up after a failure, so it leaves what a kill would. */
-  private static Headway failingAt(String step) {
+  private static ProgressListener failingAt(String step) {
     return (activity, done, total) -> {
       if (activity.equals(step)) {
         throw new IllegalStateException("interrupted");

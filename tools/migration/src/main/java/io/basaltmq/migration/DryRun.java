@@ -1,7 +1,7 @@
 package io.basaltmq.migration;
 
 import com.google.common.collect.Sets;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.file.log.LogFiles;
 import java.io.IOException;
 import java.util.Set;
@@ -17,13 +17,14 @@ public final class DryRun {
       LogFiles log,
       BrokersTopics brokers,
       Consumer<String> obstacles,
-      Headway headway)
+      ProgressListener onProgress)
       throws IOException {
     Set<String> topics =
         Set.copyOf(
             Sets.filter(
                 store.tables().topicConfigTable().keySet(), name -> !brokers.includes(name)));
-    Survey survey = Survey.of(log, store.knownDurable(), ours -> false, ours -> false, headway);
+    LogScan survey =
+        LogScan.of(log, store.knownDurable(), ours -> false, ours -> false, onProgress);
     survey.damage.forEach(damage -> obstacles.accept(damage.toString()));
     var plan = new TopicPlan(store.layout(), topics, brokers, survey, store.queues());
     var pending = new PendingRecords(survey, plan::takes);

@@ -12,7 +12,7 @@ import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.StoreLayout;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
@@ -63,22 +63,22 @@ public final class Import {
     this.appender = new Appender(target.store, target.storeFailed);
   }
 
-  public static Findings run(Target target, RocksRuntime rocks, Headway headway)
+  public static Findings run(Target target, RocksRuntime rocks, ProgressListener onProgress)
       throws IOException {
-    return new Import(target).run(rocks, headway);
+    return new Import(target).run(rocks, onProgress);
   }
 
-  private Findings run(RocksRuntime rocks, Headway headway) throws IOException {
+  private Findings run(RocksRuntime rocks, ProgressListener onProgress) throws IOException {
     StockQueues queues = StockQueues.read(target.layout.root(), rocks);
     readMetadata();
     var log = new LogFiles(target.layout.commitLog(), target.store.log().segmentBytes());
-    Survey survey =
-        Survey.of(
+    LogScan survey =
+        LogScan.of(
             log,
             target.store.log().end(),
             target.timers::isLive,
             target.transactions::isLive,
-            headway);
+            onProgress);
     if (!survey.damage.isEmpty()) {
       throw new IOException(survey.damage.get(0).toString());
     }
@@ -93,7 +93,8 @@ public final class Import {
       restateEmptyQueues(topic, plan);
     }
     var pending = new PendingRecords(survey, plan::takes);
-    pending.visit(log, new Carrier(headway, target.store.log().start(), target.store.log().end()));
+    pending.visit(
+        log, new Carrier(onProgress, target.store.log().start(), target.store.log().end()));
     rewind(survey.popped.lowest(target.layout.root(), rocks));
     appender.add(new Marker(Marker.Kind.IMPORTED, "", new byte[0]));
     appender.finish();
@@ -174,12 +175,12 @@ public final class Import {
 
   private final class Carrier implements PendingRecords.Visitor {
     private final ByteSink properties = new ByteSink(512);
-    private final Headway headway;
+    private final ProgressListener onProgress;
     private final long logStart;
     private final long logEnd;
 
-    Carrier(Headway headway, long logStart, long logEnd) {
-      this.headway = headway;
+    Carrier(ProgressListener onProgress, long logStart, long logEnd) {
+      this.onProgress = onProgress;
       this.logStart = logStart;
       this.logEnd = logEnd;
     }
@@ -188,7 +189,7 @@ public final class Import {
     public void carryTimer(MessageRecord foreign) throws IOException {
       properties.truncate(0);
       appender.addCopy(target.timers.carry(foreign, properties), foreign, properties);
-      headway.reached("Carrying timers", foreign.logOffset() - logStart, logEnd - logStart);
+      onProgress.reached("Carrying timers", foreign.logOffset() - logStart, logEnd - logStart);
     }
 
     @Override
@@ -197,7 +198,8 @@ public final class Import {
       properties.truncate(0);
       appender.addCopy(
           target.transactions.carry(foreign, opening, properties), foreign, properties);
-      headway.reached("Carrying transactions", foreign.logOffset() - logStart, logEnd - logStart);
+      onProgress.reached(
+          "Carrying transactions", foreign.logOffset() - logStart, logEnd - logStart);
     }
 
     @Override

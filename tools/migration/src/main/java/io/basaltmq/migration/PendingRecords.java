@@ -31,14 +31,14 @@ final class PendingRecords {
   /** Leaves room for what a carry and then a delivery add. */
   private static final int PROPERTIES_BYTES_MAX = RecordEncoder.PROPERTIES_BYTES_MAX - 512;
 
-  private final Survey survey;
+  private final LogScan survey;
   private final Predicate<String> topics;
   private final Multiset<String> leftBehind = TreeMultiset.create();
   private long timers;
   private long delayed;
   private long transactions;
 
-  PendingRecords(Survey survey, Predicate<String> topics) {
+  PendingRecords(LogScan survey, Predicate<String> topics) {
     this.survey = survey;
     this.topics = topics;
   }

@@ -33,14 +33,14 @@ final class TopicPlan {
   /** Version 2 of its tables never saves a topic that it creates by itself. */
   private final boolean leavesTopicsUnsaved;
 
-  private final Survey survey;
+  private final LogScan survey;
   private final StockQueues queues;
 
   TopicPlan(
       StoreLayout layout,
       Set<String> known,
       BrokersTopics brokers,
-      Survey survey,
+      LogScan survey,
       StockQueues queues) {
     this.isBuiltIn = brokers.isBuiltIn();
     this.leavesTopicsUnsaved = Files.exists(TableForm.VERSION_2.pathIn(layout.root()));
@@ -71,7 +71,7 @@ final class TopicPlan {
         });
   }
 
-  private boolean wasUnsaved(String name, Survey.Trace trace) {
+  private boolean wasUnsaved(String name, LogScan.Trace trace) {
     // RocketMQ deletes a topic's queues with it.
     boolean lostItsQueues = !trace.lastLogOffsets.isEmpty() && queues.nextOffsets(name).isEmpty();
     if (leavesTopicsUnsaved && !lostItsQueues) {
@@ -98,7 +98,7 @@ final class TopicPlan {
     next.values().removeIf(offset -> offset <= 0);
     survey
         .topics
-        .getOrDefault(topic, new Survey.Trace())
+        .getOrDefault(topic, new LogScan.Trace())
         .lastLogOffsets
         .forEach(
             (id, last) -> {

@@ -5,7 +5,7 @@
  * cannot be carried. Its tables go into our metadata, which is all that a slave needs.
  *
  * <p>A master then runs the {@link io.basaltmq.migration.Import}. A {@link
- * io.basaltmq.migration.Survey} of the log finds what is still pending, since each delivery and
+ * io.basaltmq.migration.LogScan} of the log finds what is still pending, since each delivery and
  * verdict is a later record, and the import appends that as our own records. A marker ends it, and
  * until then it may be repeated. A {@link io.basaltmq.migration.DryRun} only counts.
  *

@@ -44,17 +44,17 @@ final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
           "Connection", "close");
 
   private final SocketChannel channel;
-  private final Site site;
+  private final HttpRouter site;
   private final Connections connections;
   private boolean asked;
 
-  private Exchange(SocketChannel channel, Site site, Connections connections) {
+  private Exchange(SocketChannel channel, HttpRouter site, Connections connections) {
     this.channel = channel;
     this.site = site;
     this.connections = connections;
   }
 
-  static void begin(SocketChannel channel, Site site, Connections connections) {
+  static void begin(SocketChannel channel, HttpRouter site, Connections connections) {
     HttpDecoderConfig bounds =
         new HttpDecoderConfig()
             .setMaxInitialLineLength(REQUEST_LINE_BYTES_MAX)

@@ -22,14 +22,14 @@ final class Guard {
 
   private final InetSocketAddress bound;
   private final Predicate<InetAddress> trusted;
-  private volatile Site.@Nullable Login logins;
+  private volatile HttpRouter.@Nullable Login logins;
 
   Guard(InetSocketAddress bound, Predicate<InetAddress> trusted) {
     this.bound = bound;
     this.trusted = trusted;
   }
 
-  void requireLogin(Site.Login login) {
+  void requireLogin(HttpRouter.Login login) {
     logins = login;
   }
 
@@ -53,7 +53,7 @@ final class Guard {
               Reply.FORBIDDEN,
               "the console answers a public address only if it is in basaltTrustedNetworks"));
     }
-    Site.Login required = logins;
+    HttpRouter.Login required = logins;
     return switch (required == null ? Outcome.ADMITTED : logIn(request, peer, required)) {
       case ADMITTED -> Optional.empty();
       case REFUSED -> Optional.of(Reply.error(Reply.UNAUTHORIZED, "log in as a super user"));
@@ -63,7 +63,7 @@ final class Guard {
     };
   }
 
-  private static Outcome logIn(HttpRequest request, InetAddress peer, Site.Login required) {
+  private static Outcome logIn(HttpRequest request, InetAddress peer, HttpRouter.Login required) {
     String header = request.headers().get("Authorization", "");
     if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
       return Outcome.REFUSED;

@@ -29,7 +29,7 @@ public final class HttpServer implements AutoCloseable {
   }
 
   /** Starts to listen, or throws if the port is taken or the address is not this machine's. */
-  public static HttpServer listen(InetSocketAddress address, Site site) throws IOException {
+  public static HttpServer listen(InetSocketAddress address, HttpRouter site) throws IOException {
     boolean epoll = Epoll.isAvailable();
     var server =
         new HttpServer(

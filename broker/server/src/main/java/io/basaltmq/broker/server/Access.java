@@ -20,7 +20,7 @@ import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.migration.PlainAccounts;
 import io.basaltmq.migration.StockUsers;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.replication.Doorway;
+import io.basaltmq.replication.ReplicaAuthenticator;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -121,12 +121,12 @@ public final class Access {
         guarded,
         host -> {
           if (named.contains(host)) {
-            return Doorway.Entry.FREE;
+            return ReplicaAuthenticator.Entry.FREE;
           }
           if (!settings.trusts(host)) {
-            return Doorway.Entry.NONE;
+            return ReplicaAuthenticator.Entry.NONE;
           }
-          return guarded ? Doorway.Entry.WITH_TICKET : Doorway.Entry.FREE;
+          return guarded ? ReplicaAuthenticator.Entry.WITH_TICKET : ReplicaAuthenticator.Entry.FREE;
         });
   }
 

@@ -18,7 +18,7 @@ import io.basaltmq.common.lifecycle.Platform;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.tls.ClientTls;
-import io.basaltmq.remoting.transport.Entrance;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
@@ -91,7 +91,7 @@ public final class Broker implements AutoCloseable {
   /** What opens last closes first: routes go, then connections, then the store. */
   private synchronized void wire(CloseStack opened) throws IOException {
     HeaderCodec codec = HeaderCodec.configured();
-    Entrance entrance = Entrance.configured(config);
+    ListenerSettings listening = ListenerSettings.configured(config);
     ClientTls tls = ClientTls.from(System.getProperties(), config.get(BrokerKeys.USE_TLS));
     AccessSettings access = AccessSettings.of(config);
     List<User> configuredUsers = Access.configuredUsers(config, access, progress);
@@ -119,7 +119,7 @@ public final class Broker implements AutoCloseable {
             config,
             core,
             clients,
-            Access.ofSlaves(config, access, entrance.tls().requiresCertificates()),
+            Access.ofSlaves(config, access, listening.tls().requiresCertificates()),
             clock,
             progress,
             onFatal,
@@ -144,7 +144,7 @@ public final class Broker implements AutoCloseable {
 
     var server =
         new RemotingServer(
-            shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), entrance);
+            shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), listening);
     Optional<Telemetry> telemetry = Telemetry.start(config, progress);
     if (telemetry.isPresent()) {
       Metering.wire(

@@ -5,12 +5,12 @@ import io.basaltmq.access.AccessKeys;
 import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.Logins;
 import io.basaltmq.broker.console.Api;
+import io.basaltmq.broker.console.HttpRouter;
 import io.basaltmq.broker.console.HttpServer;
 import io.basaltmq.broker.console.MessageSearch;
 import io.basaltmq.broker.console.OpenTransactions;
 import io.basaltmq.broker.console.PendingTimers;
 import io.basaltmq.broker.console.Readiness;
-import io.basaltmq.broker.console.Site;
 import io.basaltmq.broker.remoting.admin.Reports;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.ConsoleKeys;
@@ -34,7 +34,7 @@ final class Consoles {
 
   private final Config config;
   private final Readiness readiness = new Readiness();
-  private @Nullable Site site;
+  private @Nullable HttpRouter site;
   private @Nullable String warning;
 
   private Consoles(Config config) {
@@ -65,7 +65,7 @@ final class Consoles {
     }
     var address = new InetSocketAddress(InetAddress.getByName(wanted.getHost()), wanted.getPort());
     var served =
-        new Site(
+        new HttpRouter(
             address,
             AccessSettings.of(config)::trusts,
             readiness,

@@ -18,10 +18,10 @@ import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.replication.Doorway;
 import io.basaltmq.replication.Failover;
 import io.basaltmq.replication.Master;
 import io.basaltmq.replication.MasterCalls;
+import io.basaltmq.replication.ReplicaAuthenticator;
 import io.basaltmq.replication.ReplicaNote;
 import io.basaltmq.replication.ReplicationStatus;
 import io.basaltmq.replication.Slave;
@@ -82,7 +82,7 @@ final class Replication {
    *
    * @param guarded whether some must show a ticket
    */
-  record Entries(boolean guarded, Function<InetAddress, Doorway.Entry> byAddress) {}
+  record Entries(boolean guarded, Function<InetAddress, ReplicaAuthenticator.Entry> byAddress) {}
 
   private final Config config;
   private final Supplier<byte[]> tickets;
@@ -134,14 +134,14 @@ final class Replication {
       CloseStack opened)
       throws IOException {
     Ticker ticker = Ticker.systemTicker();
-    var door =
-        new Master.Door(
+    var endpoint =
+        new Master.Endpoint(
             HostAndPort.fromParts(
                 config.get(BrokerKeys.BIND_ADDRESS), config.get(BrokerKeys.REPLICATION_PORT)),
             entries.byAddress,
             new Tickets(ticker),
             Settings.linkTimes(config));
-    Supplier<byte[]> tickets = () -> entries.guarded ? door.tickets().issue() : new byte[0];
+    Supplier<byte[]> tickets = () -> entries.guarded ? endpoint.tickets().issue() : new byte[0];
     if (config.get(FailoverKeys.ENABLE)) {
       var around =
           new Failover.Surroundings(
@@ -149,7 +149,7 @@ final class Replication {
               Settings.replicationAddress(config),
               core.store(),
               core.copier().orElseThrow(),
-              door,
+              endpoint,
               tablesInto(core, config),
               clients,
               () -> Settings.failover(config),
@@ -162,7 +162,7 @@ final class Replication {
         core.storage().directory().layout().replicaFile(), core.copier().isPresent());
     if (core.copier().isEmpty()) {
       Master master =
-          opened.push(Master.start(core.store(), door, () -> Settings.sync(config), ticker));
+          opened.push(Master.start(core.store(), endpoint, () -> Settings.sync(config), ticker));
       return new Replication(config, tickets, master::status, () -> false, null);
     }
     var calls =

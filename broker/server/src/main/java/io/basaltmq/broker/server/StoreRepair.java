@@ -12,7 +12,7 @@ import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.store.file.StoreLayout;
 import io.basaltmq.store.file.StoreUnderRepair;
 import io.basaltmq.store.file.engine.EngineKind;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.file.inspect.StoreFormat;
 import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.file.log.LogRepair;
@@ -68,7 +68,10 @@ public final class StoreRepair {
 
   /** The broker must be stopped. A sound store is left as a start would leave it. */
   public static Report run(
-      StoreLayout store, Optional<Config> given, Headway headway, Consumer<String> progress)
+      StoreLayout store,
+      Optional<Config> given,
+      ProgressListener onProgress,
+      Consumer<String> progress)
       throws IOException {
     List<Path> rewritten;
     List<String> damage = new ArrayList<>();
@@ -87,7 +90,7 @@ public final class StoreRepair {
               files,
               durable,
               store.setAside(),
-              offset -> headway.reached("Checking the log", offset - starts.get(0), total));
+              offset -> onProgress.reached("Checking the log", offset - starts.get(0), total));
       rewritten = underRepair.restate(files.segmentBytes());
       if (metadata.isEmpty()) {
         newMetadata = MetadataRepair.begin(rocks, store);

@@ -23,7 +23,7 @@ import io.basaltmq.migration.TableForm;
 import io.basaltmq.store.file.StoreDirectory;
 import io.basaltmq.store.file.StoreLayout;
 import io.basaltmq.store.file.TakeoverNote;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
@@ -54,7 +54,7 @@ public final class Takeover {
   private Takeover() {}
 
   /** Only reads, so RocketMQ may be running. */
-  public static Forecast foresee(Config config, RocksRuntime rocks, Headway headway)
+  public static Forecast foresee(Config config, RocksRuntime rocks, ProgressListener onProgress)
       throws IOException {
     var layout =
         new StoreLayout(config.get(StoreKeys.STORE_ROOT), config.get(StoreKeys.COMMIT_LOG));
@@ -72,7 +72,7 @@ public final class Takeover {
             stock.log(config.get(StoreKeys.SEGMENT_BYTES)),
             brokersTopics(config),
             obstacles::add,
-            headway);
+            onProgress);
     return new Forecast(findings, obstacles, findings.omissions());
   }
 
@@ -169,7 +169,7 @@ public final class Takeover {
             brokersTopics(config));
     progress.accept("Importing what RocketMQ left pending");
     try {
-      Findings findings = Import.run(target, storage.rocks(), headway(progress));
+      Findings findings = Import.run(target, storage.rocks(), onProgress(progress));
       findings.omissions().forEach(omission -> progress.accept("Not carried over: " + omission));
       progress.accept("Imported " + findings.describe());
     } catch (IOException e) {
@@ -188,7 +188,7 @@ public final class Takeover {
         BuiltInTopics::isInternal);
   }
 
-  private static Headway headway(Consumer<String> progress) {
+  private static ProgressListener onProgress(Consumer<String> progress) {
     var pace = new Pace(Ticker.systemTicker());
     return (activity, done, total) -> {
       if (pace.isDue(PROGRESS_PERIOD)) {

@@ -8,7 +8,7 @@ import io.basaltmq.access.AccessSettings;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigFile;
-import io.basaltmq.replication.Doorway;
+import io.basaltmq.replication.ReplicaAuthenticator;
 import java.net.InetAddress;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,7 +44,7 @@ class AccessTest {
     "false, true, 10.0.0.1, WITH_TICKET"
   })
   void theLogIsGuardedAsTheMainPortIs(
-      boolean authenticates, boolean certificates, String peer, Doorway.Entry entry) {
+      boolean authenticates, boolean certificates, String peer, ReplicaAuthenticator.Entry entry) {
     String lines =
         "basaltTrustedNetworks=198.51.100.0/24\nbasaltTrustedSlaves=10.0.0.9\nauthenticationEnabled="
             + authenticates;

@@ -39,14 +39,14 @@ public final class EngineSwitch<K extends Comparable<K>, R, E extends RowEngine<
   private final EngineFamily<K, R, E> family;
   private final Path directory;
   private final ReadWriteLock changeOver = new ReentrantReadWriteLock();
-  private final AtomicReference<Wish> wish;
+  private final AtomicReference<Request> request;
   private E engine;
   private volatile EngineKind inCharge;
   private volatile int percent;
   private volatile @Nullable String lastFailure;
   private @Nullable EngineCopy<K, R, E> copy;
 
-  private record Wish(EngineKind kind, CompletableFuture<?> granted) {}
+  private record Request(EngineKind kind, CompletableFuture<?> granted) {}
 
   private EngineSwitch(
       EngineFamily<K, R, E> family, Path directory, EngineKind inCharge, E engine) {
@@ -54,7 +54,8 @@ public final class EngineSwitch<K extends Comparable<K>, R, E extends RowEngine<
     this.directory = directory;
     this.inCharge = inCharge;
     this.engine = engine;
-    this.wish = new AtomicReference<>(new Wish(inCharge, CompletableFuture.completedFuture(null)));
+    this.request =
+        new AtomicReference<>(new Request(inCharge, CompletableFuture.completedFuture(null)));
   }
 
   /** Opens the engine that was in charge, or {@code ifNew} if none was. */
@@ -84,18 +85,18 @@ public final class EngineSwitch<K extends Comparable<K>, R, E extends RowEngine<
 
   @Override
   public synchronized CompletableFuture<?> choose(EngineKind kind) {
-    Wish last = requireNonNull(wish.get());
+    Request last = requireNonNull(request.get());
     if (last.kind != kind) {
-      wish.set(new Wish(kind, new CompletableFuture<>()));
+      request.set(new Request(kind, new CompletableFuture<>()));
       last.granted.complete(null);
     }
-    return requireNonNull(wish.get()).granted;
+    return requireNonNull(request.get()).granted;
   }
 
   @Override
   public EngineStatus status() {
     EngineKind now = inCharge;
-    EngineKind wanted = requireNonNull(wish.get()).kind;
+    EngineKind wanted = requireNonNull(request.get()).kind;
     return new EngineStatus(now, wanted == now ? null : wanted, percent, lastFailure);
   }
 
@@ -143,7 +144,7 @@ public final class EngineSwitch<K extends Comparable<K>, R, E extends RowEngine<
 
   /** Does a slice of the switch that is wanted, and says whether there is more to do. */
   public boolean advance() throws IOException {
-    Wish wanted = requireNonNull(wish.get());
+    Request wanted = requireNonNull(request.get());
     if (wanted.kind == inCharge) {
       if (copy != null) {
         discardCopy();
@@ -214,11 +215,11 @@ public final class EngineSwitch<K extends Comparable<K>, R, E extends RowEngine<
     if (copy != null) {
       discardCopy();
     }
-    Wish refused;
+    Request refused;
     synchronized (this) {
       refused =
           requireNonNull(
-              wish.getAndSet(new Wish(inCharge, CompletableFuture.completedFuture(null))));
+              request.getAndSet(new Request(inCharge, CompletableFuture.completedFuture(null))));
     }
     if (refused.kind == inCharge) {
       refused.granted.complete(null);

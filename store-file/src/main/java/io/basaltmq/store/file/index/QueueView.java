@@ -27,7 +27,7 @@ public final class QueueView implements QueueIndex {
   private final Set<String> resetTopics = new HashSet<>();
   private volatile @Nullable Listener listener;
   private long uncommittedBytes;
-  private @Nullable Sweep sweep;
+  private @Nullable ExpirySweep sweep;
   private long holeEnd;
 
   public QueueView(QueueEngine engine) throws IOException {
@@ -210,7 +210,7 @@ public final class QueueView implements QueueIndex {
   public boolean expireBelow(long floor) throws IOException {
     holeEnd = holeEnd > floor ? holeEnd : 0;
     if (sweep == null || sweep.floor() != floor) {
-      sweep = new Sweep(engine, topics, floor);
+      sweep = new ExpirySweep(engine, topics, floor);
     }
     return sweep.runSlice();
   }

@@ -33,14 +33,15 @@ public final class LogCheck implements LogWalk.Visitor {
 
   /** {@code durable} is an offset that the log is known to have reached, or 0. */
   @CanIgnoreReturnValue
-  public static Result run(LogFiles files, long durable, Consumer<Damage> damage, Headway headway)
+  public static Result run(
+      LogFiles files, long durable, Consumer<Damage> damage, ProgressListener onProgress)
       throws IOException {
     List<Long> starts = LogFiles.startsIn(files.directory());
     long start = starts.isEmpty() ? 0 : starts.get(0);
     long total = durable > start ? durable - start : (long) starts.size() * files.segmentBytes();
     var check =
         new LogCheck(
-            files, damage, offset -> headway.reached("Checking the log", offset - start, total));
+            files, damage, offset -> onProgress.reached("Checking the log", offset - start, total));
     LogWalk.Extent extent = LogWalk.run(files, 0, durable, check);
     return new Result(extent, check.records);
   }

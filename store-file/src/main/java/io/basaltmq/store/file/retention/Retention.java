@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Decides which segments go, and deletes them once nothing is owed from them. */
 public final class Retention implements Worker {
   /** Is told of each round, on retention's thread. */
-  public interface Witness {
+  public interface Listener {
     /** A round begins. What it returns runs once the segments below the floor are gone. */
     Runnable before(boolean forced);
   }
@@ -49,7 +49,7 @@ public final class Retention implements Worker {
   private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
   private long proposed;
   private boolean forced;
-  private Witness witness = forced -> () -> {};
+  private Listener listener = forced -> () -> {};
   private Runnable afterDeletion = () -> {};
   private volatile BooleanSupplier choosesFloors = () -> true;
   private volatile LongFunction<CompletableFuture<?>> announcer = this::carryAndMark;
@@ -79,8 +79,8 @@ public final class Retention implements Worker {
   }
 
   /** Call it before the first run. */
-  public void tell(Witness told) {
-    witness = told;
+  public void tell(Listener told) {
+    listener = told;
   }
 
   /** Keeps what it finds from going before its time. Call it before the first run. */
@@ -246,7 +246,7 @@ public final class Retention implements Worker {
   private void propose(long floor) {
     proposed = floor;
     if (floor > log.start()) {
-      afterDeletion = witness.before(forced);
+      afterDeletion = listener.before(forced);
     }
     round = floor <= log.start() ? CompletableFuture.completedFuture(null) : announcer.apply(floor);
   }

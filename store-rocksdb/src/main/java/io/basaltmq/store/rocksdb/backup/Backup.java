@@ -3,8 +3,8 @@ package io.basaltmq.store.rocksdb.backup;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.OwnerOnly;
-import io.basaltmq.store.file.inspect.Headway;
 import io.basaltmq.store.file.inspect.LogCheck;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.file.log.Damage;
 import io.basaltmq.store.file.log.LogFiles;
 import java.io.IOException;
@@ -28,29 +28,34 @@ public final class Backup {
   private final BackupLayout backup;
   private final LogCopy log;
   private final InstantSource time;
-  private final Headway headway;
+  private final ProgressListener onProgress;
 
   private Backup(
-      BackupSource source, BackupLayout backup, LogCopy log, InstantSource time, Headway headway) {
+      BackupSource source,
+      BackupLayout backup,
+      LogCopy log,
+      InstantSource time,
+      ProgressListener onProgress) {
     this.source = source;
     this.backup = backup;
     this.log = log;
     this.time = time;
-    this.headway = headway;
+    this.onProgress = onProgress;
   }
 
   /** Fills a directory that is empty or absent. After a failure it is marked as unfinished. */
   @CanIgnoreReturnValue
   public static Manifest take(
-      BackupSource source, Path directory, InstantSource time, Headway headway) throws IOException {
+      BackupSource source, Path directory, InstantSource time, ProgressListener onProgress)
+      throws IOException {
     var backup = new BackupLayout(directory);
     var files = new LogFiles(backup.log(), source.state().segmentBytes());
     begin(backup);
     Manifest manifest;
     try (var log = new LogCopy(files)) {
-      manifest = new Backup(source, backup, log, time, headway).copy();
+      manifest = new Backup(source, backup, log, time, onProgress).copy();
     }
-    checkRecords(files, manifest, headway);
+    checkRecords(files, manifest, onProgress);
     DurableFiles.syncDirectory(backup.log());
     DurableFiles.replace(backup.manifest(), manifest.toBytes());
     Files.delete(backup.unfinishedMark());
@@ -113,7 +118,7 @@ public final class Backup {
         return false;
       }
       log.append(piece);
-      headway.reached("Copying the log", log.end() - log.start(), end - log.start());
+      onProgress.reached("Copying the log", log.end() - log.start(), end - log.start());
     }
     return true;
   }
@@ -126,10 +131,10 @@ public final class Backup {
   }
 
   /** A restored store reads all of its log, so damage must be known now and not then. */
-  private static void checkRecords(LogFiles files, Manifest manifest, Headway headway)
+  private static void checkRecords(LogFiles files, Manifest manifest, ProgressListener onProgress)
       throws IOException {
     var first = new AtomicReference<@Nullable Damage>();
-    LogCheck.run(files, manifest.logEnd(), damage -> first.compareAndSet(null, damage), headway);
+    LogCheck.run(files, manifest.logEnd(), damage -> first.compareAndSet(null, damage), onProgress);
     if (first.get() != null) {
       throw new IOException(
           "The copy of the log is damaged, so the backup stays unfinished. Run basalt store verify on the broker's store. "

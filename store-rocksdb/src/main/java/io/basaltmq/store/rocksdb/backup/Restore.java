@@ -3,7 +3,7 @@ package io.basaltmq.store.rocksdb.backup;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.store.file.StoreLayout;
 import io.basaltmq.store.file.StoreUnderRestore;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import io.basaltmq.store.file.log.LogFiles;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
@@ -23,14 +23,14 @@ public final class Restore {
   private final BackupLayout backup;
   private final Manifest manifest;
   private final LogFiles log;
-  private final Headway headway;
+  private final ProgressListener onProgress;
 
   /** Throws unless the directory is a finished backup in a format that this version reads. */
-  public Restore(Path directory, Headway headway) throws IOException {
+  public Restore(Path directory, ProgressListener onProgress) throws IOException {
     this.backup = new BackupLayout(directory);
     this.manifest = Manifest.read(directory);
     this.log = new LogFiles(backup.log(), manifest.segmentBytes());
-    this.headway = headway;
+    this.onProgress = onProgress;
   }
 
   public Manifest manifest() {
@@ -71,7 +71,7 @@ public final class Restore {
         log.fileOf(start),
         out,
         bytes ->
-            headway.reached(activity, start - manifest.logStart() + bytes, manifest.logBytes()));
+            onProgress.reached(activity, start - manifest.logStart() + bytes, manifest.logBytes()));
   }
 
   private void copy(Path file, OutputStream out, LongConsumer copied) throws IOException {

@@ -22,7 +22,7 @@ public final class TimerWorkload implements Workload {
   private static final int SETTERS = 3;
 
   private final List<MessageQueue> queues;
-  private final TimerLedger ledger = new TimerLedger();
+  private final TimerLedger states = new TimerLedger();
   private final Later later = new Later();
   private final AtomicInteger acknowledged = new AtomicInteger();
 
@@ -53,7 +53,7 @@ public final class TimerWorkload implements Workload {
 
   @Override
   public Tally check(Follower seen) {
-    return ledger.check(seen);
+    return states.check(seen);
   }
 
   private void set(BrokerApi broker, Random random) {
@@ -65,7 +65,7 @@ public final class TimerWorkload implements Workload {
     int delay =
         kind == 0 ? 1_000 : 50 + random.nextInt(random.nextBoolean() ? 300 : DELAY_MAX_MILLIS - 50);
     long now = System.currentTimeMillis();
-    Entry timer = ledger.add(name, now + delay);
+    Entry timer = states.add(name, now + delay);
     Frame reply =
         broker.call(
             switch (kind) {

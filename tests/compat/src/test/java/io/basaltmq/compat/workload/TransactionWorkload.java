@@ -35,7 +35,7 @@ public final class TransactionWorkload implements Workload {
   private final String group = Names.unique("producers");
   private final List<MessageQueue> queues;
   private final long openMaxMillis;
-  private final TransactionLedger ledger = new TransactionLedger();
+  private final TransactionLedger states = new TransactionLedger();
   private final Later later = new Later();
   private final Map<Entry, Half> unanswered = new ConcurrentHashMap<>();
   private final AtomicInteger acknowledged = new AtomicInteger();
@@ -94,7 +94,7 @@ public final class TransactionWorkload implements Workload {
     // Its checks keep the wait for the others from blocking.
     Half.send(broker, group, broker.createQueue(), Follower.bodyFor("metronome", 20));
     long deadline = System.currentTimeMillis() + Patience.LIMIT_MILLIS;
-    for (Entry open : ledger.unsettled()) {
+    for (Entry open : states.unsettled()) {
       while (!open.isSettled() && System.currentTimeMillis() < deadline) {
         answerOne.run();
       }
@@ -104,7 +104,7 @@ public final class TransactionWorkload implements Workload {
 
   @Override
   public Tally check(Follower seen) {
-    return ledger.check(seen);
+    return states.check(seen);
   }
 
   private void open(BrokerApi broker, Random random) {
@@ -115,7 +115,7 @@ public final class TransactionWorkload implements Workload {
             ? LongMath.saturatedAdd(now, openMaxMillis)
             : kind < 15 ? now + random.nextInt(LATER_MAX_MILLIS) : now;
     String name = Names.unique("transaction");
-    Entry entry = ledger.add(name, random.nextInt(4) > 0, decidedAt);
+    Entry entry = states.add(name, random.nextInt(4) > 0, decidedAt);
     Half half =
         Half.send(
             broker,
@@ -151,7 +151,7 @@ public final class TransactionWorkload implements Workload {
       }
       Frame check = broker.wire().nextRequest();
       Half half = Half.askedAboutIn(check);
-      Entry entry = ledger.get(Follower.nameOf(check.messages().get(0)));
+      Entry entry = states.get(Follower.nameOf(check.messages().get(0)));
       if (entry == null || (!ending && System.currentTimeMillis() < entry.decidedAt)) {
         broker.wire().send(half.unknown());
         return;

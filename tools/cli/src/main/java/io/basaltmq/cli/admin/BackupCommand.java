@@ -1,7 +1,7 @@
 package io.basaltmq.cli.admin;
 
 import io.basaltmq.cli.client.Broker;
-import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.client.ClusterConnections;
 import io.basaltmq.cli.store.BackupSummary;
 import io.basaltmq.cli.text.Output;
 import io.basaltmq.cli.text.ProgressLines;
@@ -46,7 +46,7 @@ public final class BackupCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Session session = options.client.connectAsOwner()) {
+    try (ClusterConnections session = options.client.connectAsOwner()) {
       Broker broker = new Brokers(session, options.name).only();
       Manifest manifest =
           Backup.take(

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.cli.client.Broker;
+import io.basaltmq.cli.client.ClusterConnections;
 import io.basaltmq.cli.client.OnBroker;
-import io.basaltmq.cli.client.Session;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.UnreadableException;
 import io.basaltmq.remoting.protocol.Command;
@@ -28,11 +28,11 @@ final class Brokers implements AutoCloseable {
   static final String ID_HELP =
       "As list prints it. BROKER: may be left out if there is one broker, or with --broker.";
 
-  private final Session session;
+  private final ClusterConnections session;
   private final @Nullable String chosenName;
 
   /** Takes over the session. */
-  Brokers(Session session, @Nullable String chosenName) {
+  Brokers(ClusterConnections session, @Nullable String chosenName) {
     this.session = session;
     this.chosenName = chosenName;
   }

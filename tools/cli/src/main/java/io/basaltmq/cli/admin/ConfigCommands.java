@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.basaltmq.cli.client.Broker;
-import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.client.ClusterConnections;
 import io.basaltmq.cli.text.HelpOption;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.Terminal;
@@ -65,7 +65,7 @@ public final class ConfigCommands {
       @Parameters(paramLabel = "KEY", arity = "0..*", description = "Without any, all of them.")
           @Nullable List<String> keys)
       throws IOException {
-    try (Session session = options.client.connect()) {
+    try (ClusterConnections session = options.client.connect()) {
       List<Server> servers =
           ofNameServers
               ? nameServers(session, RequestCode.GET_NAME_SERVER_CONFIG)
@@ -113,7 +113,7 @@ public final class ConfigCommands {
           List<String> settings)
       throws IOException {
     byte[] body = encode(settings);
-    try (Session session = options.client.connect()) {
+    try (ClusterConnections session = options.client.connect()) {
       List<Server> servers =
           ofNameServers
               ? nameServers(session, RequestCode.UPDATE_NAME_SERVER_CONFIG)
@@ -151,7 +151,7 @@ public final class ConfigCommands {
     return body.toByteArray();
   }
 
-  private static List<Server> brokers(Session session, BrokerOptions options, int code)
+  private static List<Server> brokers(ClusterConnections session, BrokerOptions options, int code)
       throws IOException {
     List<Server> servers = new ArrayList<>();
     for (Broker broker : new Brokers(session, options.name).chosen()) {
@@ -161,7 +161,7 @@ public final class ConfigCommands {
     return servers;
   }
 
-  private static List<Server> nameServers(Session session, int code) {
+  private static List<Server> nameServers(ClusterConnections session, int code) {
     return session.nameServers().stream()
         .map(
             address ->

@@ -2,7 +2,7 @@ package io.basaltmq.cli.admin;
 
 import io.basaltmq.broker.core.admin.BackupAdmin;
 import io.basaltmq.cli.client.Broker;
-import io.basaltmq.cli.client.Session;
+import io.basaltmq.cli.client.ClusterConnections;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.store.rocksdb.backup.BackupSource;
@@ -11,11 +11,11 @@ import java.io.OutputStream;
 
 /** A running broker's store, read over the wire. */
 public final class RemoteStore implements BackupSource {
-  private final Session session;
+  private final ClusterConnections session;
   private final Broker broker;
   private final String run;
 
-  public RemoteStore(Session session, Broker broker) throws IOException {
+  public RemoteStore(ClusterConnections session, Broker broker) throws IOException {
     this.session = session;
     this.broker = broker;
     this.run = askState().run();

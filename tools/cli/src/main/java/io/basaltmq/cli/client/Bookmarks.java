@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
-import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.cli.client.TopicReader.Message;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -37,13 +37,13 @@ public final class ClientOptions {
 
   @Mixin HelpOption help = new HelpOption();
 
-  public Session connect() throws IOException {
-    return new Session(nameServers(), signer());
+  public ClusterConnections connect() throws IOException {
+    return new ClusterConnections(nameServers(), signer());
   }
 
   /** For requests that a broker serves to a super user, or without authentication to loopback. */
-  public Session connectAsOwner() throws IOException {
-    Session session = connect();
+  public ClusterConnections connectAsOwner() throws IOException {
+    ClusterConnections session = connect();
     if (accessKey.isEmpty()) {
       session.preferLoopback();
     }

@@ -3,7 +3,7 @@ package io.basaltmq.cli.client;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.cli.client.TopicReader.Message;
 import io.basaltmq.cli.text.LegalNames;
 import io.basaltmq.cli.text.Terminal;
@@ -66,7 +66,7 @@ public final class ConsumeCommand implements Callable<Integer> {
       throw new IOException("--max: expected at least 1, found " + max);
     }
     LegalNames.require(group, Names::groupProblem);
-    try (Session session = options.connect()) {
+    try (ClusterConnections session = options.connect()) {
       var reader =
           new TopicReader(session, topic, requireNonNullElse(group, TopicReader.TOOLS_GROUP));
       Positions positions =
@@ -87,7 +87,7 @@ public final class ConsumeCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private Bookmarks bookmarks(Session session, TopicReader reader) {
+  private Bookmarks bookmarks(ClusterConnections session, TopicReader reader) {
     return new Bookmarks(
         Path.of(System.getProperty("user.home"), ".basaltmq", "consumed"),
         session.nameServers() + " " + topic,
@@ -96,7 +96,8 @@ public final class ConsumeCommand implements Callable<Integer> {
         terminal::warn);
   }
 
-  private long readAll(Session session, TopicReader reader, Positions positions, long limit)
+  private long readAll(
+      ClusterConnections session, TopicReader reader, Positions positions, long limit)
       throws IOException {
     Optional<List<Queue>> queues = session.queues(topic, Permission.READ);
     if (!follow && queues.isEmpty()) {

@@ -2,8 +2,8 @@ package io.basaltmq.cli.client;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.cli.client.Sender.Half;
-import io.basaltmq.cli.client.Session.Queue;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.common.message.Property;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class Demo {
   private final InstantSource clock;
   private final PrintWriter out;
 
-  Demo(Session session, InstantSource clock, PrintWriter out) {
+  Demo(ClusterConnections session, InstantSource clock, PrintWriter out) {
     this.sender = new Sender(session, TOPIC, clock);
     this.reader = new TopicReader(session, TOPIC, TopicReader.TOOLS_GROUP);
     this.clock = clock;

@@ -1,7 +1,7 @@
 package io.basaltmq.cli.client;
 
 import com.google.common.net.HostAndPort;
-import io.basaltmq.cli.client.Session.NoNameServerException;
+import io.basaltmq.cli.client.ClusterConnections.NoNameServerException;
 import io.basaltmq.cli.server.TemporaryServers;
 import io.basaltmq.cli.text.Terminal;
 import java.io.IOException;
@@ -47,7 +47,7 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private void showThrough(List<HostAndPort> nameServers) throws IOException {
-    try (var session = new Session(nameServers, options.signer())) {
+    try (var session = new ClusterConnections(nameServers, options.signer())) {
       new Demo(session, InstantSource.system(), terminal.out()).run();
     }
   }

@@ -1,6 +1,6 @@
 package io.basaltmq.cli.client;
 
-import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** A consumer group's offsets in one topic, which the brokers keep. */
-record GroupOffsets(Session session, String topic, String group) implements Positions {
+record GroupOffsets(ClusterConnections session, String topic, String group) implements Positions {
   private record Position(String consumerGroup, String topic, int queueId) {}
 
   private record Commit(String consumerGroup, String topic, int queueId, long commitOffset) {}

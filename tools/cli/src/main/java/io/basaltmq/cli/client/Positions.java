@@ -1,6 +1,6 @@
 package io.basaltmq.cli.client;
 
-import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import java.io.IOException;
 import java.util.List;
 

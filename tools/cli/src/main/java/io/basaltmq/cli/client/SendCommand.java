@@ -2,8 +2,8 @@ package io.basaltmq.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.cli.client.Sender.Receipt;
-import io.basaltmq.cli.client.Session.Queue;
 import io.basaltmq.cli.text.Durations;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.cli.text.Terminal;
@@ -85,7 +85,7 @@ public final class SendCommand implements Callable<Integer> {
     properties.put(Property.TAGS, tag);
     properties.put(Property.KEYS, key);
     properties.putAll(timing());
-    try (Session session = options.connect()) {
+    try (ClusterConnections session = options.connect()) {
       var sender = new Sender(session, topic, times::now);
       Queue queue = sender.queues().get(0);
       if (bodies.isEmpty()) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.message.Property;
@@ -63,11 +63,11 @@ final class Sender {
       int flag,
       String properties) {}
 
-  private final Session session;
+  private final ClusterConnections session;
   private final String topic;
   private final InstantSource clock;
 
-  Sender(Session session, String topic, InstantSource clock) {
+  Sender(ClusterConnections session, String topic, InstantSource clock) {
     this.session = session;
     this.topic = topic;
     this.clock = clock;

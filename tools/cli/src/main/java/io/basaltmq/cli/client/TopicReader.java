@@ -1,7 +1,7 @@
 package io.basaltmq.cli.client;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.basaltmq.cli.client.Session.Queue;
+import io.basaltmq.cli.client.ClusterConnections.Queue;
 import io.basaltmq.cli.text.Printable;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.protocol.Command;
@@ -34,12 +34,12 @@ final class TopicReader {
 
   private record Pulled(long nextBeginOffset) {}
 
-  private final Session session;
+  private final ClusterConnections session;
   private final String topic;
   private final String group;
   private final Map<Queue, Long> offsets = new HashMap<>();
 
-  TopicReader(Session session, String topic, String group) {
+  TopicReader(ClusterConnections session, String topic, String group) {
     this.session = session;
     this.topic = topic;
     this.group = group;

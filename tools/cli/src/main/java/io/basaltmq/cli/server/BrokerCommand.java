@@ -42,7 +42,7 @@ public final class BrokerCommand implements Runnable {
       options.print(config, terminal);
       return;
     }
-    var process = new Foreground(Role.BROKER, terminal);
+    var process = new Foreground(ServerKind.BROKER, terminal);
     process.serve(
         options.warnings(),
         () -> Broker.start(config, InstantSource.system(), process::say, process::fail),

@@ -77,7 +77,7 @@ public final class ClusterCommand implements Runnable {
     }
     Standalone.Plan plan = planOf(requireNonNullElse(onlyNode, NODES.size()));
     var process =
-        new Foreground(Role.CLUSTER, onlyNode == null ? "" : "-node" + onlyNode, terminal);
+        new Foreground(ServerKind.CLUSTER, onlyNode == null ? "" : "-node" + onlyNode, terminal);
     if (onlyNode != null) {
       process.serve(
           List.of(),

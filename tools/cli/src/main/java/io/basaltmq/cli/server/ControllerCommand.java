@@ -30,7 +30,7 @@ public final class ControllerCommand implements Runnable {
       options.print(config, terminal);
       return;
     }
-    var process = new Foreground(Role.CONTROLLER, terminal);
+    var process = new Foreground(ServerKind.CONTROLLER, terminal);
     // RocketMQ's line, to the letter: users' scripts wait for it.
     String bootLine =
         "The Controller Server boot success. serializeType=" + HeaderCodec.configured();

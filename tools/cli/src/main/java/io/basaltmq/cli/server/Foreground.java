@@ -22,18 +22,18 @@ final class Foreground {
 
   private static final int FAILED = 1;
 
-  private final Role role;
+  private final ServerKind role;
   private final String logName;
   private final Terminal terminal;
   private final CloseStack parts = new CloseStack();
   private final CountDownLatch startEnded = new CountDownLatch(1);
 
-  Foreground(Role role, Terminal terminal) {
+  Foreground(ServerKind role, Terminal terminal) {
     this(role, "", terminal);
   }
 
   /** The suffix gives each of several processes of one role a log file of its own. */
-  Foreground(Role role, String logSuffix, Terminal terminal) {
+  Foreground(ServerKind role, String logSuffix, Terminal terminal) {
     this.logName = role + logSuffix;
     this.role = role;
     this.terminal = terminal;

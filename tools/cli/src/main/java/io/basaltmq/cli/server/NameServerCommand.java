@@ -35,7 +35,7 @@ public final class NameServerCommand implements Runnable {
       options.print(config, terminal);
       return;
     }
-    var process = new Foreground(Role.NAMESRV, terminal);
+    var process = new Foreground(ServerKind.NAMESRV, terminal);
     process.serve(
         options.warnings(),
         () -> NameServer.start(config, InstantSource.system(), process::fail),

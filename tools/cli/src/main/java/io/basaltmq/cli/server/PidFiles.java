@@ -47,7 +47,7 @@ final class PidFiles {
   }
 
   /** Lists the process until the result is closed. */
-  Closeable add(Role role, long pid) throws IOException {
+  Closeable add(ServerKind role, long pid) throws IOException {
     var unused = running(role); // Keeps a server that crashes in a loop from piling up files.
     String birth = birthOf(pid).orElseThrow(() -> new IOException("no process has pid " + pid));
     Path file = directory.resolve(role + "-" + pid + ".pid");
@@ -56,7 +56,7 @@ final class PidFiles {
   }
 
   /** The servers that still run. The files of the others are deleted. */
-  List<Entry> running(Role role) throws IOException {
+  List<Entry> running(ServerKind role) throws IOException {
     Pattern name = Pattern.compile(role + "-(\\d{1,18})\\.pid");
     List<Entry> running = new ArrayList<>();
     for (Path file : files()) {

@@ -29,7 +29,7 @@ public final class ShutdownCommand implements Callable<Integer> {
   private final Terminal terminal;
 
   @Parameters(paramLabel = "KIND", description = "One of ${COMPLETION-CANDIDATES}.")
-  Role role = Role.BROKER;
+  ServerKind role = ServerKind.BROKER;
 
   @Mixin HelpOption help = new HelpOption();
 

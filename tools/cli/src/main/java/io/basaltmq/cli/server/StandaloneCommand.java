@@ -69,7 +69,7 @@ public final class StandaloneCommand implements Runnable {
     LaunchOptions.noteDifferences(plan.broker(), terminal);
     List<String> warnings = new ArrayList<>(plan.broker().warnings());
     StockFlags.ofThisProcess().warning(BrokerKeys.SCHEMA).ifPresent(warnings::add);
-    var process = new Foreground(Role.STANDALONE, terminal);
+    var process = new Foreground(ServerKind.STANDALONE, terminal);
     process.serve(
         warnings,
         () -> Standalone.start(plan, process::say, process::fail),

@@ -2,12 +2,12 @@ package io.basaltmq.cli.text;
 
 import com.google.common.base.Ticker;
 import io.basaltmq.common.lifecycle.Pace;
-import io.basaltmq.store.file.inspect.Headway;
+import io.basaltmq.store.file.inspect.ProgressListener;
 import java.io.PrintWriter;
 import java.time.Duration;
 
 /** Says every few seconds how far long work has come. Short work prints nothing. */
-public final class ProgressLines implements Headway {
+public final class ProgressLines implements ProgressListener {
   private static final Duration PERIOD = Duration.ofSeconds(2);
 
   private final PrintWriter err;

@@ -30,7 +30,7 @@ class ForegroundTest {
     public static void main(String[] arguments) {
       Moment moment = Moment.valueOf(arguments[0]);
       var out = new PrintWriter(System.out, true, UTF_8);
-      var process = new Foreground(Role.BROKER, new Terminal(out, out));
+      var process = new Foreground(ServerKind.BROKER, new Terminal(out, out));
       var broken = new UncheckedIOException(new IOException("the disk is gone"));
       process.<AutoCloseable>serve(
           List.of(),

@@ -17,20 +17,22 @@ class PidFilesTest {
   @Test
   void aProcessIsListedUnderItsRoleUntilItsEntryIsClosed() throws IOException {
     var files = new PidFiles(directory.resolve("run"));
-    assertThat(files.running(Role.BROKER)).isEmpty();
+    assertThat(files.running(ServerKind.BROKER)).isEmpty();
 
-    Closeable entry = files.add(Role.BROKER, SELF);
-    assertThat(files.running(Role.BROKER)).extracting(PidFiles.Entry::pid).containsExactly(SELF);
-    assertThat(files.running(Role.NAMESRV)).isEmpty();
+    Closeable entry = files.add(ServerKind.BROKER, SELF);
+    assertThat(files.running(ServerKind.BROKER))
+        .extracting(PidFiles.Entry::pid)
+        .containsExactly(SELF);
+    assertThat(files.running(ServerKind.NAMESRV)).isEmpty();
 
     entry.close();
-    assertThat(files.running(Role.BROKER)).isEmpty();
+    assertThat(files.running(ServerKind.BROKER)).isEmpty();
   }
 
   @Test
   void aPidThatHasANewOwnerIsNotListedAndItsFileGoes() throws IOException {
     Path stale = Files.writeString(directory.resolve("broker-" + SELF + ".pid"), "born earlier");
-    assertThat(new PidFiles(directory).running(Role.BROKER)).isEmpty();
+    assertThat(new PidFiles(directory).running(ServerKind.BROKER)).isEmpty();
     assertThat(stale).doesNotExist();
   }
 }

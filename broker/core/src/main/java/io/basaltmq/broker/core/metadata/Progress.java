@@ -47,7 +47,7 @@ public final class Progress {
    */
   private final AtomicBoolean unsaved = new AtomicBoolean(true);
 
-  private final Flow pulls = new Flow();
+  private final Throughput pulls = new Throughput();
 
   Progress() {}
 
@@ -199,7 +199,7 @@ public final class Progress {
     cursor.pulled = nextOffset;
   }
 
-  public Flow pulls() {
+  public Throughput pulls() {
     return pulls;
   }
 

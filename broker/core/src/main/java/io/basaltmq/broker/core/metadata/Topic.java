@@ -16,7 +16,7 @@ public final class Topic {
   private final boolean forRetries;
   private final long bornAt;
   private final TopicQueues queues;
-  private final Flow sends = new Flow();
+  private final Throughput sends = new Throughput();
   private volatile TopicConfig config;
 
   /** The most queues that it has had, since none leaves memory. */
@@ -91,7 +91,7 @@ public final class Topic {
         .sum();
   }
 
-  public Flow sends() {
+  public Throughput sends() {
     return sends;
   }
 

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs what a round of retention has deleted before a group had consumed it. */
-public final class UnconsumedLosses implements Retention.Witness {
+public final class UnconsumedLosses implements Retention.Listener {
   private static final Logger log = LoggerFactory.getLogger(UnconsumedLosses.class);
 
   /** The largest losses get a line each, and the rest one together. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One group's way through one queue. Its {@code Share}'s lock guards it. */
+/** One group's way through one queue. Its {@code PopSubscription}'s lock guards it. */
 public final class PopQueue {
   /** The most that one pop takes, and so what an ordered queue has in flight. */
   public static final int BATCH_MAX = 32;
@@ -114,7 +114,7 @@ public final class PopQueue {
     return givingUp.size() < BATCH_MAX;
   }
 
-  public void take(Pop pop, Picks picks) {
+  public void take(Pop pop, PopBatch picks) {
     if (!takeReturns(pop, picks)) {
       int before = picks.picks.size();
       deliverNew(pop, picks);
@@ -125,7 +125,7 @@ public final class PopQueue {
 
   /** Takes only of the messages in flight, and says whether new ones must wait for those. */
   @CanIgnoreReturnValue
-  public boolean takeReturns(Pop pop, Picks picks) {
+  public boolean takeReturns(Pop pop, PopBatch picks) {
     if (pop.ordered() && inFlight.count() > 0) {
       deliverAgainInOrder(pop, picks);
       return true;
@@ -145,7 +145,7 @@ public final class PopQueue {
     return true;
   }
 
-  private void deliverAgainInOrder(Pop pop, Picks picks) {
+  private void deliverAgainInOrder(Pop pop, PopBatch picks) {
     long now = picks.popTime;
     boolean repeated =
         givingUp.isEmpty() && !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
@@ -164,13 +164,13 @@ public final class PopQueue {
     }
   }
 
-  private void noteAttempt(Pop pop, Picks picks, int picksBefore) {
+  private void noteAttempt(Pop pop, PopBatch picks, int picksBefore) {
     if (picks.picks.size() > picksBefore) {
       attemptId = pop.attemptId();
     }
   }
 
-  private void deliverNew(Pop pop, Picks picks) {
+  private void deliverNew(Pop pop, PopBatch picks) {
     next = Math.max(next, queue.minOffset());
     QueueEntries entries = picks.entries;
     while (picks.room(pop) > 0
@@ -187,13 +187,13 @@ public final class PopQueue {
         }
         if (matches(pop.filter(), picks, i)) {
           inFlight.add(new Delivery(next, picks.popTime, picks.popTime + pop.invisibleMillis(), 1));
-          picks.add(new Picks.Pick(queue.id(), next, entries.logOffset(i), entries.size(i), 0));
+          picks.add(new PopBatch.Pick(queue.id(), next, entries.logOffset(i), entries.size(i), 0));
         }
       }
     }
   }
 
-  private static boolean matches(MessageFilter filter, Picks picks, int entry) {
+  private static boolean matches(MessageFilter filter, PopBatch picks, int entry) {
     if (!filter.matchesTag(picks.entries.tagHash(entry))) {
       picks.skippedBytes += ENTRY_BYTES;
       return false;
@@ -206,7 +206,7 @@ public final class PopQueue {
     return false;
   }
 
-  private void deliverAgain(List<Delivery> deliveries, boolean counts, Pop pop, Picks picks) {
+  private void deliverAgain(List<Delivery> deliveries, boolean counts, Pop pop, PopBatch picks) {
     long now = picks.popTime;
     for (Delivery before : deliveries) {
       queue.read(before.offset(), 1, picks.entries);
@@ -231,7 +231,7 @@ public final class PopQueue {
                 before.attempts());
         inFlight.replace(before, spent);
         if (givingUp.add(before.offset())) {
-          picks.spent.add(new Picks.Spent(this, before.offset(), record.logOffset()));
+          picks.spent.add(new PopBatch.Spent(this, before.offset(), record.logOffset()));
         }
         if (pop.ordered()) {
           return;
@@ -242,7 +242,7 @@ public final class PopQueue {
         inFlight.replace(
             before, new Delivery(before.offset(), now, now + pop.invisibleMillis(), attempts));
         picks.add(
-            new Picks.Pick(
+            new PopBatch.Pick(
                 queue.id(),
                 before.offset(),
                 record.logOffset(),
@@ -265,7 +265,7 @@ public final class PopQueue {
   }
 
   /** False if the handle is not that of the message's latest delivery. */
-  public boolean acknowledge(long offset, Handle handle) {
+  public boolean acknowledge(long offset, ReceiptHandle handle) {
     Delivery delivery = held(offset, handle.popTime());
     if (delivery == null) {
       return false;
@@ -299,7 +299,7 @@ public final class PopQueue {
    * handle.
    */
   public @Nullable Delivery hide(
-      long offset, Handle handle, long now, long millis, boolean uncounted) {
+      long offset, ReceiptHandle handle, long now, long millis, boolean uncounted) {
     Delivery before = held(offset, handle.popTime());
     if (before == null) {
       return null;

@@ -7,8 +7,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Maps;
-import io.basaltmq.broker.core.metadata.Flow;
 import io.basaltmq.broker.core.metadata.Progress;
+import io.basaltmq.broker.core.metadata.Throughput;
 import io.basaltmq.broker.core.metadata.Topic;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +33,12 @@ public final class Activity {
 
   private final Map<Count, LongAdder> sums =
       Maps.immutableEnumMap(Maps.toMap(List.of(Count.values()), count -> new LongAdder()));
-  private final Flow sends = new Flow();
-  private final Flow pulls = new Flow();
-  private final LoadingCache<String, Flow> sendBacks =
-      CacheBuilder.newBuilder().maximumSize(SEND_BACK_FLOWS_MAX).build(CacheLoader.from(Flow::new));
+  private final Throughput sends = new Throughput();
+  private final Throughput pulls = new Throughput();
+  private final LoadingCache<String, Throughput> sendBacks =
+      CacheBuilder.newBuilder()
+          .maximumSize(SEND_BACK_FLOWS_MAX)
+          .build(CacheLoader.from(Throughput::new));
   private final Ticker ticker;
   private volatile ActivityListener listener = ActivityListener.NONE;
 
@@ -87,7 +89,7 @@ public final class Activity {
     sendBacks.getUnchecked(topic + "@" + group).add(nowNanos(), 1, 0);
   }
 
-  public Optional<Flow> sendBacks(String topicAtGroup) {
+  public Optional<Throughput> sendBacks(String topicAtGroup) {
     return Optional.ofNullable(sendBacks.getIfPresent(topicAtGroup));
   }
 
@@ -96,12 +98,12 @@ public final class Activity {
   }
 
   /** Of all topics together. */
-  public Flow sends() {
+  public Throughput sends() {
     return sends;
   }
 
   /** Of all groups together. */
-  public Flow pulls() {
+  public Throughput pulls() {
     return pulls;
   }
 

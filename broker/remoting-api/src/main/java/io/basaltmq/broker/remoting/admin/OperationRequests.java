@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.basaltmq.broker.core.admin.EngineSetting;
 import io.basaltmq.broker.core.admin.StoreStatus;
-import io.basaltmq.broker.server.config.PendingKeys;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.config.Setting;
 import io.basaltmq.common.refusal.Refusal;
@@ -85,7 +84,6 @@ public final class OperationRequests {
           "the engine is \"%s\", and must be R for RocksDB or F for files", letter);
     }
     String value = String.valueOf(letter.equals("R"));
-    return config.update(
-        List.of(new Setting("timerRocksDBEnable", value, "switchTimerEngine")));
+    return config.update(List.of(new Setting("timerRocksDBEnable", value, "switchTimerEngine")));
   }
 }

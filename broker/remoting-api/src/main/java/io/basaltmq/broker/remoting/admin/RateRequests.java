@@ -2,8 +2,8 @@ package io.basaltmq.broker.remoting.admin;
 
 import com.google.common.base.Splitter;
 import io.basaltmq.broker.core.metadata.ConsumerOffsets;
-import io.basaltmq.broker.core.metadata.Flow;
 import io.basaltmq.broker.core.metadata.Progress;
+import io.basaltmq.broker.core.metadata.Throughput;
 import io.basaltmq.broker.core.metadata.Topic;
 import io.basaltmq.broker.core.metadata.Topics;
 import io.basaltmq.broker.core.stats.Activity;
@@ -40,7 +40,7 @@ public final class RateRequests {
   }
 
   private Command rates(Query query) {
-    Optional<Flow> flow =
+    Optional<Throughput> flow =
         switch (query.statsName) {
           case "TOPIC_PUT_NUMS", "TOPIC_PUT_SIZE" ->
               Optional.ofNullable(topics.find(query.statsKey)).map(Topic::sends);
@@ -51,7 +51,7 @@ public final class RateRequests {
           default -> throw Refusal.unsupported("the statistic " + query.statsName);
         };
     long now = activity.nowNanos();
-    Function<Flow.Span, Item> over =
+    Function<Throughput.Span, Item> over =
         span ->
             flow.flatMap(known -> known.over(span, now))
                 .map(sum -> item(sum, query.statsName.endsWith("_SIZE")))
@@ -65,19 +65,19 @@ public final class RateRequests {
     return Command.success()
         .withJsonBody(
             new Rates(
-                over.apply(Flow.Span.MINUTE),
-                over.apply(Flow.Span.HOUR),
-                over.apply(Flow.Span.DAY)));
+                over.apply(Throughput.Span.MINUTE),
+                over.apply(Throughput.Span.HOUR),
+                over.apply(Throughput.Span.DAY)));
   }
 
-  private Optional<Flow> pullsOf(String topicAtGroup) {
+  private Optional<Throughput> pullsOf(String topicAtGroup) {
     List<String> names = Splitter.on('@').limit(2).splitToList(topicAtGroup);
     return Optional.ofNullable(names.size() == 2 ? topics.find(names.get(0)) : null)
         .map(topic -> offsets.find(topic, names.get(1)))
         .map(Progress::pulls);
   }
 
-  private static Item item(Flow.Sum sum, boolean ofBytes) {
+  private static Item item(Throughput.Sum sum, boolean ofBytes) {
     long total = ofBytes ? sum.bytes() : sum.messages();
     return new Item(total, total / sum.seconds(), (double) total / Math.max(1, sum.calls()));
   }

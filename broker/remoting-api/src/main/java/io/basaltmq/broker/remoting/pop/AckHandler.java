@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import io.basaltmq.broker.core.metadata.Topic;
-import io.basaltmq.broker.core.pop.Handle;
+import io.basaltmq.broker.core.pop.ReceiptHandle;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.refusal.Cause;
 import io.basaltmq.common.refusal.Refusal;
@@ -78,11 +78,11 @@ public final class AckHandler {
    * A stale one is a success too, with a remark: after an error, clients send it again without end.
    */
   private void acknowledge(Frame request, Connection connection) {
-    Handle handle = Handle.parse(request.string(HANDLE));
-    Share share = shareOf(request);
+    ReceiptHandle handle = ReceiptHandle.parse(request.string(HANDLE));
+    PopSubscription subscription = shareOf(request);
     boolean counted =
-        share != null
-            && share.acknowledge(
+        subscription != null
+            && subscription.acknowledge(
                 request.intValue(PopHandler.QUEUE_ID), request.longValue(OFFSET), handle);
     connection.reply(
         Caller.of(request), counted ? Command.success() : Command.of(ResponseCode.SUCCESS, STALE));
@@ -104,12 +104,13 @@ public final class AckHandler {
             case "2" -> Names.RETRY_PREFIX + batch.consumerGroup + "+" + batch.topic;
             default -> throw Refusal.invalid("\"%s\" is not a kind of retry topic", batch.retry);
           };
-      Share share =
+      PopSubscription subscription =
           sources.pops().find(sources.shared().topics().require(topic), batch.consumerGroup);
-      var handle = new Handle(batch.popTime, requireNonNullElse(batch.reviveQueueId, 0));
+      var handle = new ReceiptHandle(batch.popTime, requireNonNullElse(batch.reviveQueueId, 0));
       for (int bit : BitSet.valueOf(batch.bitSet).stream().toArray()) {
         stale +=
-            share != null && share.acknowledge(batch.queueId, batch.startOffset + bit, handle)
+            subscription != null
+                    && subscription.acknowledge(batch.queueId, batch.startOffset + bit, handle)
                 ? 0
                 : 1;
       }
@@ -120,13 +121,13 @@ public final class AckHandler {
   }
 
   private void hide(Frame request, Connection connection) {
-    Handle handle = Handle.parse(request.string(HANDLE));
+    ReceiptHandle handle = ReceiptHandle.parse(request.string(HANDLE));
     long millis = invisibleMillis(request);
-    Share share = shareOf(request);
+    PopSubscription subscription = shareOf(request);
     Delivery hidden =
-        share == null
+        subscription == null
             ? null
-            : share.hide(
+            : subscription.hide(
                 request.intValue(PopHandler.QUEUE_ID),
                 request.longValue(OFFSET),
                 handle,
@@ -148,7 +149,7 @@ public final class AckHandler {
                 handle.reviveQueue())));
   }
 
-  private @Nullable Share shareOf(Frame request) {
+  private @Nullable PopSubscription shareOf(Frame request) {
     Topic topic = sources.shared().topics().require(request.string(PopHandler.TOPIC));
     int queueId = request.intValue(PopHandler.QUEUE_ID);
     if (queueId < 0 || queueId >= TopicQueues.QUEUES_MAX) {

@@ -37,7 +37,7 @@ public final class PeekRequests {
         disk,
         (request, peer) -> {
           OfQueue header = request.header(OfQueue.class);
-          Share share =
+          PopSubscription subscription =
               sources
                   .pops()
                   .find(readable(header.topic, header.consumerGroup), header.consumerGroup);
@@ -45,7 +45,9 @@ public final class PeekRequests {
               .withHeader(
                   Map.of(
                       "pollingNum",
-                      share == null ? 0 : share.waiterCount(Math.max(-1, header.queueId))));
+                      subscription == null
+                          ? 0
+                          : subscription.waiterCount(Math.max(-1, header.queueId))));
         });
   }
 

@@ -9,8 +9,8 @@ import io.basaltmq.broker.core.filter.MessageFilter;
 import io.basaltmq.broker.core.metadata.GroupConfig;
 import io.basaltmq.broker.core.metadata.Topic;
 import io.basaltmq.broker.core.metadata.Topics;
-import io.basaltmq.broker.core.pop.Picks;
 import io.basaltmq.broker.core.pop.Pop;
+import io.basaltmq.broker.core.pop.PopBatch;
 import io.basaltmq.broker.core.pop.PopQueue;
 import io.basaltmq.broker.remoting.pull.PullHandler;
 import io.basaltmq.common.refusal.Cause;
@@ -58,7 +58,7 @@ public final class PopHandler implements FrameHandler {
 
   private final PopSources sources;
   private final Connection connection;
-  private final Picks picks;
+  private final PopBatch picks;
   private final RateLimiter warnings = RateLimiter.create(0.1);
   private final PopReplies replies = new PopReplies();
   private final Set<Poll> held = new HashSet<>();
@@ -67,7 +67,7 @@ public final class PopHandler implements FrameHandler {
   private PopHandler(PopSources sources, Connection connection) {
     this.sources = sources;
     this.connection = connection;
-    this.picks = new Picks(sources.shared().log().reader());
+    this.picks = new PopBatch(sources.shared().log().reader());
     connection.onClose(() -> List.copyOf(held).forEach(Poll::release));
   }
 
@@ -88,13 +88,13 @@ public final class PopHandler implements FrameHandler {
     }
     Topic topic = sources.shared().topics().require(request.string(TOPIC));
     PullHandler.checkPermission(sources.shared(), sources.settings(), topic, group);
-    Share share = sources.pops().of(topic, groupName);
-    if (share.noteUse()) {
+    PopSubscription subscription = sources.pops().of(topic, groupName);
+    if (subscription.noteUse()) {
       createRetryTopic(group);
     }
     new Poll(
             Caller.of(request),
-            share,
+            subscription,
             read(request, topic, group),
             Math.max(0, request.longValue(POLL_MILLIS) - POLL_MARGIN_MILLIS))
         .look();
@@ -154,9 +154,9 @@ public final class PopHandler implements FrameHandler {
   }
 
   /** One request, from its first look until it is answered. */
-  private final class Poll implements Share.Waiter {
+  private final class Poll implements PopSubscription.Waiter {
     private final Caller caller;
-    private final Share share;
+    private final PopSubscription subscription;
     private final Pop pop;
     private final long pollMillis;
     private @Nullable Future<?> timeout;
@@ -164,9 +164,9 @@ public final class PopHandler implements FrameHandler {
     private boolean polled;
     private int diskWaits;
 
-    Poll(Caller caller, Share share, Pop pop, long pollMillis) {
+    Poll(Caller caller, PopSubscription subscription, Pop pop, long pollMillis) {
       this.caller = caller;
-      this.share = share;
+      this.subscription = subscription;
       this.pop = pop;
       this.pollMillis = pollMillis;
       this.timedOut = pollMillis == 0;
@@ -183,7 +183,7 @@ public final class PopHandler implements FrameHandler {
           () -> {
             // One whose peer is behind must not keep the others waiting.
             if (!connection.isWritable()) {
-              share.stir();
+              subscription.stir();
             }
             connection.whenWritable(this::look);
           });
@@ -194,8 +194,8 @@ public final class PopHandler implements FrameHandler {
         if (!connection.isOpen()) {
           return;
         }
-        if (share.topic.queues().isRetired()) {
-          throw Topics.missing(share.topic.name());
+        if (subscription.topic.queues().isRetired()) {
+          throw Topics.missing(subscription.topic.name());
         }
         if (!connection.hasRoomFor(pop.bytesMax())) {
           hold();
@@ -207,13 +207,13 @@ public final class PopHandler implements FrameHandler {
         } else {
           polled = true;
           hold();
-          share.add(this);
+          subscription.add(this);
         }
       } catch (RuntimeException failure) {
         release();
         connection.refuse(caller, failure);
       } finally {
-        share.stir();
+        subscription.stir();
       }
     }
 
@@ -221,7 +221,7 @@ public final class PopHandler implements FrameHandler {
       CompletableFuture<?> inMemory =
           pop.onlyAsks() || diskWaits == DISK_WAITS_MAX
               ? null
-              : share.prepare(pop, sources.shared().readAhead());
+              : subscription.prepare(pop, sources.shared().readAhead());
       if (inMemory == null) {
         diskWaits = 0;
         return false;
@@ -235,13 +235,16 @@ public final class PopHandler implements FrameHandler {
 
     private boolean tryNotify() {
       boolean ready =
-          share.isReady(pop)
+          subscription.isReady(pop)
               || (!pop.ordered()
                   && sources
-                      .retryTopics(share.group, share.topic.name())
+                      .retryTopics(subscription.group, subscription.topic.name())
                       .anyMatch(
                           retries ->
-                              sources.pops().of(retries, share.group).isReady(pop.ofRetries())));
+                              sources
+                                  .pops()
+                                  .of(retries, subscription.group)
+                                  .isReady(pop.ofRetries())));
       if (ready || timedOut) {
         connection.reply(caller, Command.success().withHeader(Map.of("hasMsg", ready)));
       }
@@ -249,7 +252,7 @@ public final class PopHandler implements FrameHandler {
     }
 
     private boolean tryPop() {
-      Share source = take();
+      PopSubscription source = take();
       if (picks.picks.isEmpty() && !timedOut) {
         return false;
       }
@@ -257,30 +260,32 @@ public final class PopHandler implements FrameHandler {
       sources
           .shared()
           .activity()
-          .pulled(source.topic, share.group, source.progress, picks.picks.size(), picks.bytes);
+          .pulled(
+              source.topic, subscription.group, source.progress, picks.picks.size(), picks.bytes);
       connection.noteReply(caller, code, polled);
       return true;
     }
 
     /** Gives the share that the picks are from. */
-    private Share take() {
+    private PopSubscription take() {
       if (!pop.ordered()) {
-        for (Topic retries : sources.retryTopics(share.group, share.topic.name()).toList()) {
-          Share left = sources.pops().of(retries, share.group);
+        for (Topic retries :
+            sources.retryTopics(subscription.group, subscription.topic.name()).toList()) {
+          PopSubscription left = sources.pops().of(retries, subscription.group);
           if (takeFrom(left, pop.ofRetries())) {
             return left;
           }
         }
       }
-      takeFrom(share, pop);
-      return share;
+      takeFrom(subscription, pop);
+      return subscription;
     }
 
     @CanIgnoreReturnValue
-    private boolean takeFrom(Share source, Pop wanted) {
+    private boolean takeFrom(PopSubscription source, Pop wanted) {
       picks.begin(sources.pops().now());
       source.take(wanted, picks);
-      for (Picks.Spent spent : picks.spent) {
+      for (PopBatch.Spent spent : picks.spent) {
         var unused =
             sources
                 .deadLetters()
@@ -315,7 +320,7 @@ public final class PopHandler implements FrameHandler {
           connection.schedule(
               () -> {
                 timedOut = true;
-                if (share.remove(this)) {
+                if (subscription.remove(this)) {
                   wake();
                 }
               },
@@ -327,9 +332,9 @@ public final class PopHandler implements FrameHandler {
         heldBytes -= weight();
         sources.budget().giveBack(weight());
         requireNonNull(timeout).cancel(false);
-        if (!share.remove(this) && !connection.isOpen()) {
+        if (!subscription.remove(this) && !connection.isOpen()) {
           // It may have been woken, and will now never look.
-          share.stir();
+          subscription.stir();
         }
       }
     }

@@ -1,9 +1,9 @@
 package io.basaltmq.broker.remoting.pop;
 
 import io.basaltmq.broker.core.metadata.Topic;
-import io.basaltmq.broker.core.pop.Handle;
-import io.basaltmq.broker.core.pop.Picks;
 import io.basaltmq.broker.core.pop.Pop;
+import io.basaltmq.broker.core.pop.PopBatch;
+import io.basaltmq.broker.core.pop.ReceiptHandle;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.remoting.protocol.FieldName;
@@ -28,15 +28,15 @@ final class PopReplies {
   private final MessageRecord copy = new MessageRecord();
 
   /** Gives the response code that was sent. */
-  int send(Connection connection, Caller caller, Pop pop, Topic source, Picks picks) {
-    int bytes = picks.picks.stream().mapToInt(Picks.Pick::size).sum();
+  int send(Connection connection, Caller caller, Pop pop, Topic source, PopBatch picks) {
+    int bytes = picks.picks.stream().mapToInt(PopBatch.Pick::size).sum();
     int code = picks.picks.isEmpty() ? ResponseCode.POLLING_TIMEOUT : ResponseCode.SUCCESS;
     FrameWriter frames = connection.frames();
     frames.beginResponse(
         code, caller.opaque(), picks.picks.isEmpty() ? "NO_MESSAGE_IN_QUEUE" : "FOUND");
     frames.field(POP_TIME, picks.popTime);
     frames.field(INVISIBLE_MILLIS, pop.invisibleMillis());
-    frames.field(REVIVE_QUEUE, pop.ordered() ? Handle.ORDERED : 0);
+    frames.field(REVIVE_QUEUE, pop.ordered() ? ReceiptHandle.ORDERED : 0);
     frames.field(REST, picks.rest);
     if (!picks.picks.isEmpty()) {
       writeOffsets(frames, START_OFFSETS, retryKind(source), picks.picks, false);
@@ -57,10 +57,10 @@ final class PopReplies {
    * semicolons.
    */
   private static void writeOffsets(
-      FrameWriter frames, FieldName name, int retryKind, List<Picks.Pick> picks, boolean all) {
+      FrameWriter frames, FieldName name, int retryKind, List<PopBatch.Pick> picks, boolean all) {
     ByteSink out = frames.beginField(name);
     int queueId = -1;
-    for (Picks.Pick pick : picks) {
+    for (PopBatch.Pick pick : picks) {
       if (pick.queueId() != queueId) {
         if (queueId >= 0) {
           out.putByte(';');
@@ -88,9 +88,9 @@ final class PopReplies {
   }
 
   /** False if retention has taken a record since it was picked. */
-  private boolean copyRecords(Picks picks, ByteBuffer body) {
+  private boolean copyRecords(PopBatch picks, ByteBuffer body) {
     int at = 0;
-    for (Picks.Pick pick : picks.picks) {
+    for (PopBatch.Pick pick : picks.picks) {
       MessageRecord record = picks.log.probe(pick.logOffset());
       if (record == null) {
         // It stays in flight, and is dropped when it would return.

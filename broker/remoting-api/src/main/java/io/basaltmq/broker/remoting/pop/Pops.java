@@ -47,7 +47,7 @@ public final class Pops implements Worker {
 
   private final Surroundings around;
   private final Signal saver;
-  private final Map<Progress, Share> shares = new ConcurrentHashMap<>();
+  private final Map<Progress, PopSubscription> subscriptions = new ConcurrentHashMap<>();
   private final AtomicLong young = new AtomicLong();
   private final AtomicLong lastId = new AtomicLong();
 
@@ -79,17 +79,18 @@ public final class Pops implements Worker {
     stale.write();
   }
 
-  Share of(Topic topic, String group) {
+  PopSubscription of(Topic topic, String group) {
     Progress progress = around.offsets.of(topic, group);
-    Share share = shares.get(progress);
-    return share != null
-        ? share
-        : shares.computeIfAbsent(progress, unused -> new Share(topic, group, progress, this));
+    PopSubscription subscription = subscriptions.get(progress);
+    return subscription != null
+        ? subscription
+        : subscriptions.computeIfAbsent(
+            progress, unused -> new PopSubscription(topic, group, progress, this));
   }
 
-  @Nullable Share find(Topic topic, String group) {
+  @Nullable PopSubscription find(Topic topic, String group) {
     Progress progress = around.offsets.find(topic, group);
-    return progress == null ? null : shares.get(progress);
+    return progress == null ? null : subscriptions.get(progress);
   }
 
   /** Where the group would go on in this queue. Asking does not make it a reader of the topic. */
@@ -102,7 +103,7 @@ public final class Pops implements Worker {
   @Override
   public long runOnce() throws IOException {
     save(false);
-    return shares.isEmpty() ? UNTIL_SIGNALLED : SAVE_PERIOD_MILLIS;
+    return subscriptions.isEmpty() ? UNTIL_SIGNALLED : SAVE_PERIOD_MILLIS;
   }
 
   /** Stores all that is in flight, so that its handles outlast a stop. */
@@ -113,13 +114,14 @@ public final class Pops implements Worker {
   private void save(boolean all) throws IOException {
     boolean changed = false;
     try {
-      for (Share share : List.copyOf(shares.values())) {
-        if (share.topic.equals(around.topics.find(share.topic.name()))
-            && share.progress.equals(around.offsets.find(share.topic, share.group))) {
-          changed |= share.save(all);
+      for (PopSubscription subscription : List.copyOf(subscriptions.values())) {
+        if (subscription.topic.equals(around.topics.find(subscription.topic.name()))
+            && subscription.progress.equals(
+                around.offsets.find(subscription.topic, subscription.group))) {
+          changed |= subscription.save(all);
         } else {
-          share.close();
-          shares.remove(share.progress);
+          subscription.close();
+          subscriptions.remove(subscription.progress);
         }
       }
     } catch (UncheckedIOException e) {

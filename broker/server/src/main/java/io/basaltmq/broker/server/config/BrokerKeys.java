@@ -20,7 +20,7 @@ import io.basaltmq.common.config.Schema;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.common.topic.RequestMode;
 import io.basaltmq.remoting.tls.ClientTls;
-import io.basaltmq.remoting.transport.Entrance;
+import io.basaltmq.remoting.transport.ListenerSettings;
 import io.basaltmq.store.file.queue.TopicQueues;
 import java.time.Duration;
 import java.util.List;
@@ -164,7 +164,7 @@ public final class BrokerKeys {
               "Whether this broker's calls to name servers, controllers and its master use [TLS](tls.md)."));
 
   static {
-    KEYS.local(Entrance.PROXY_PROTOCOL);
+    KEYS.local(ListenerSettings.PROXY_PROTOCOL);
   }
 
   public static final Key<Duration> HEARTBEAT_LIMIT =

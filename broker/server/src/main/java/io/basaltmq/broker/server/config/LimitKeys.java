@@ -4,14 +4,14 @@ import com.google.common.primitives.Ints;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.common.refusal.Limit;
-import io.basaltmq.remoting.transport.Entrance;
+import io.basaltmq.remoting.transport.ListenerSettings;
 
 /** How much clients may make the broker hold. What a store or a master has already always loads. */
 public final class LimitKeys {
   static final KeyList KEYS = new KeyList();
 
   static {
-    KEYS.local(Entrance.CONNECTIONS_MAX);
+    KEYS.local(ListenerSettings.CONNECTIONS_MAX);
   }
 
   public static final Key<Integer> TOPICS =

@@ -1,0 +1,148 @@
+package io.basaltmq.broker.console;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.basaltmq.access.Logins;
+import io.basaltmq.common.refusal.Refusal;
+import io.netty.handler.codec.TooLongFrameException;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each request to its route, and turns every failure into a reply. */
+public final class HttpRouter {
+  private static final Logger log = LoggerFactory.getLogger(HttpRouter.class);
+
+  static final int WAITING_MAX = 64;
+
+  /** Checks a name and a password. It must not block. */
+  @FunctionalInterface
+  public interface Login {
+    Logins.Outcome attempt(String name, String password, InetAddress peer);
+  }
+
+  private record Backend(Api api, Executor pool) {}
+
+  private final Guard guard;
+  private final Readiness readiness;
+  private final Executor assetPool;
+  private volatile Semaphore places = new Semaphore(WAITING_MAX);
+  private volatile @Nullable Backend backend;
+
+  /** Peers that are not {@code trusted} get only the probes. */
+  public HttpRouter(
+      InetSocketAddress address,
+      Predicate<InetAddress> trusted,
+      Readiness readiness,
+      Executor assetPool) {
+    this.guard = new Guard(address, trusted);
+    this.readiness = readiness;
+    this.assetPool = assetPool;
+  }
+
+  /** From now on, all but the probes need a name and a password that pass this test. */
+  public void requireLogin(Login login) {
+    guard.requireLogin(login);
+  }
+
+  /** Serves {@code /api/} from now on. Close the pool before the store that the API reads. */
+  public void attach(Api api, Executor pool) {
+    // An earlier pool has dropped its queue, and those requests never give their places back.
+    places = new Semaphore(WAITING_MAX);
+    backend = new Backend(api, pool);
+  }
+
+  /** Never blocks, and never completes with a failure. */
+  CompletableFuture<Reply> serve(HttpRequest request, InetAddress peer) {
+    Throwable unreadable = request.decoderResult().cause();
+    if (unreadable != null) {
+      return completedFuture(
+          Reply.error(
+              Reply.BAD_REQUEST,
+              unreadable instanceof TooLongFrameException
+                  ? String.valueOf(unreadable.getMessage())
+                  : "this is not an HTTP request"));
+    }
+    try {
+      return guard
+          .refusal(request, peer)
+          .map(CompletableFuture::completedFuture)
+          .orElseGet(() -> route(request.method(), Target.parse(request.uri())));
+    } catch (RuntimeException failure) {
+      return completedFuture(replyTo(failure));
+    }
+  }
+
+  private CompletableFuture<Reply> route(HttpMethod method, Target target) {
+    if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
+      return completedFuture(
+          Reply.error(Reply.METHOD_NOT_ALLOWED, "the console is read-only: use GET or HEAD"));
+    }
+    if (target.path().equals("/health")) {
+      return completedFuture(Reply.json(Reply.OK, Map.of("status", "up")));
+    }
+    if (target.path().equals("/ready")) {
+      Readiness.State state = readiness.now();
+      return completedFuture(Reply.json(state.isReady() ? Reply.OK : Reply.UNAVAILABLE, state));
+    }
+    if (!target.path().startsWith(Api.PREFIX)) {
+      return onPool(assetPool, () -> Assets.at(target.path()));
+    }
+    Backend attached = backend;
+    return attached == null
+        ? completedFuture(notServing())
+        : onPool(attached.pool, () -> Reply.json(Reply.OK, attached.api.answer(target)));
+  }
+
+  private CompletableFuture<Reply> onPool(Executor pool, Callable<Reply> work) {
+    Semaphore waiting = places;
+    if (!waiting.tryAcquire()) {
+      return completedFuture(
+          Reply.error(Reply.UNAVAILABLE, "busy: " + WAITING_MAX + " requests are waiting"));
+    }
+    try {
+      return CompletableFuture.supplyAsync(() -> attempt(work), pool)
+          .whenComplete((reply, failure) -> waiting.release());
+    } catch (RejectedExecutionException closed) {
+      waiting.release();
+      return completedFuture(notServing());
+    }
+  }
+
+  private Reply notServing() {
+    Readiness.State state = readiness.now();
+    return Reply.error(Reply.UNAVAILABLE, state.status() + ": " + state.reason());
+  }
+
+  private static Reply attempt(Callable<Reply> work) {
+    try {
+      return work.call();
+    } catch (Exception failure) {
+      return replyTo(failure);
+    }
+  }
+
+  private static Reply replyTo(Exception failure) {
+    if (failure instanceof Refusal refusal) {
+      int status =
+          switch (refusal.cause()) {
+            case NOT_FOUND, NO_SUCH_TOPIC, NO_SUCH_GROUP -> Reply.NOT_FOUND;
+            default -> Reply.BAD_REQUEST;
+          };
+      return Reply.error(status, String.valueOf(refusal.getMessage()));
+    }
+    log.error("A console request failed", failure);
+    return Reply.error(Reply.FAILED, failure.toString());
+  }
+}

@@ -1,0 +1,125 @@
+package io.basaltmq.replication;
+
+import com.google.common.net.HostAndPort;
+import io.basaltmq.common.lifecycle.CloseStack;
+import io.basaltmq.common.lifecycle.Signal;
+import io.basaltmq.common.lifecycle.WorkerThread;
+import io.basaltmq.controller.protocol.ReplicaGroup;
+import io.basaltmq.namesrv.protocol.BrokerAddress;
+import io.basaltmq.store.file.log.CommitLog;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A replica's work for the master of one epoch: it finds the common point, copies the log and polls
+ * the offsets.
+ */
+final class ReplicaFetcher implements AutoCloseable {
+  /** The log has records past the common point, and must be cut there. */
+  static final class Forked extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final transient Failover.Cut cut;
+
+    private Forked(Failover.Cut cut) {
+      super(null, null, false, false);
+      this.cut = cut;
+    }
+  }
+
+  private final ReplicaGroup group;
+  private final ReplicaNote note;
+  private final long id;
+  private final CommitLog log;
+  private final MasterCalls calls;
+  private final Slave slave;
+  private final CloseStack parts = new CloseStack();
+  private volatile long mastersEnd = Long.MAX_VALUE;
+
+  /** {@code onFailure} gets a {@link Forked} or a {@link CannotFollowException}, among others. */
+  ReplicaFetcher(
+      ReplicaGroup group,
+      ReplicaNote note,
+      Failover.Surroundings around,
+      Consumer<Throwable> onFailure) {
+    this.group = group;
+    this.note = note;
+    this.id = note.id();
+    this.log = around.copier().log();
+    this.calls = new MasterCalls(List.of(), around.self(), around.clients());
+    var greeting = new ReplicaHandshake(group.epoch(), around.rules().get().onlyLearns() ? 0 : id);
+    this.slave =
+        parts.push(
+            new Slave(
+                calls,
+                this::locate,
+                Optional.of(greeting),
+                Optional.empty(),
+                around.copier(),
+                around.endpoint().times(),
+                around.clock(),
+                around.ticker()));
+    slave.start(onFailure);
+    parts.push(
+        WorkerThread.start(
+            "replication-tables",
+            new TablePoller(calls, slave::isFollowing, around.tables()),
+            new Signal(),
+            onFailure));
+    // First, so that no thread waits for a master that has gone silent.
+    parts.push(calls);
+  }
+
+  boolean isFor(ReplicaGroup latest) {
+    return latest.epoch() == group.epoch()
+        && latest.master().equals(group.master())
+        && note.id() == id;
+  }
+
+  /** Whether it has had all that the master had when they met. */
+  boolean hasCaughtUp() {
+    return slave.isFollowing() && log.end() >= mastersEnd;
+  }
+
+  Slave slave() {
+    return slave;
+  }
+
+  private MasterCalls.Source locate() throws IOException {
+    EpochStatus master = calls.epochsOf(group.master().orElseThrow().address());
+    if (master.leadingEpoch() != group.epoch() || !master.brokerName().equals(group.name())) {
+      throw new IOException("it does not lead in epoch %d".formatted(group.epoch()));
+    }
+    HostAndPort stream = BrokerAddress.parse(master.replicationAddress());
+    Epochs own = note.epochs();
+    Epochs masters = Epochs.of(master.epochList());
+    long common = own.commonEnd(masters, log.start(), log.end());
+    if (common < log.end()) {
+      throw forkAt(common, own, stream);
+    }
+    note.setEpochs(masters);
+    mastersEnd = master.maxOffset();
+    return new MasterCalls.Source(
+        stream, master.segmentBytes(), master.minOffset(), master.maxOffset());
+  }
+
+  /** What was acknowledged goes only where an operator has allowed an unclean election. */
+  private RuntimeException forkAt(long common, Epochs own, HostAndPort master) {
+    int epoch = own.at(common);
+    if (epoch > 0 && group.uncleanEpoch() > epoch) {
+      // All of it, since a restart forgets what was confirmed past the views' checkpoint.
+      return new Forked(new Failover.Cut(common, log.end()));
+    }
+    long settled = epoch == 0 ? log.end() : log.confirmed();
+    return common >= settled
+        ? new Forked(new Failover.Cut(common, common))
+        : CannotFollowException.wouldLose(master, common, settled);
+  }
+
+  @Override
+  public void close() {
+    parts.close();
+  }
+}
