@@ -18,6 +18,7 @@ import io.basaltmq.broker.core.pending.ProducerChecks;
 import io.basaltmq.broker.remoting.pop.Pops;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.FailoverKeys;
+import io.basaltmq.broker.server.config.LimitKeys;
 import io.basaltmq.broker.server.config.ReplicationKeys;
 import io.basaltmq.broker.server.config.StoreKeys;
 import io.basaltmq.common.config.Config;
@@ -26,6 +27,7 @@ import io.basaltmq.common.lifecycle.Service;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.WorkerThread;
 import io.basaltmq.common.message.Names;
+import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.store.file.MessageStore;
 import io.basaltmq.store.file.log.LogCopier;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
@@ -81,8 +83,21 @@ record Core(
 
     var storeFailed = new CompletableFuture<>();
     var metadataLog = new MetadataLog(store.markers(), storeFailed);
-    var topics = new Topics(store.queues(), metadataLog);
-    var groups = new Groups(metadataLog);
+    boolean slave = ReplicationKeys.isSlave(config);
+    Role role = slave ? Role.replica() : Role.master();
+    var topics =
+        new Topics(
+            store.queues(),
+            metadataLog,
+            role,
+            Limit.ofCount("topics", config, LimitKeys.TOPICS),
+            Limit.ofCount("queues", config, LimitKeys.QUEUES));
+    var groups =
+        new Groups(
+            metadataLog,
+            role,
+            Limit.ofCount("groups", config, LimitKeys.GROUPS),
+            Limit.ofCount("request modes and read bans", config, LimitKeys.GROUPS));
     Users users = UserMarkers.newUsers(metadataLog);
     var producers = new Producers(ticker);
     var timers = new Timers(storage.timers(), store, topics::destination, clock, ticker);
@@ -98,7 +113,6 @@ record Core(
 
     // A slave runs no owner: it only derives timers and transactions from the log. In controller
     // mode every broker starts as one, and becomeMaster makes up for what is left out here.
-    boolean slave = ReplicationKeys.isSlave(config);
     List<Service> owners = slave ? List.of() : List.of(timers.service(), transactions.service());
     boolean elective = config.get(FailoverKeys.ENABLE);
     Optional<LogCopier> copier =
@@ -128,7 +142,11 @@ record Core(
 
     var offsets =
         new ConsumerOffsets(
-            topics, storage.metadata(), config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
+            topics,
+            storage.metadata(),
+            role,
+            Limit.ofCount("consumer offsets", config, LimitKeys.CONSUMER_OFFSETS),
+            config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
     offsets.load();
     opened.push(offsets::save);
     var offsetSaver = new Signal();
@@ -155,7 +173,7 @@ record Core(
                 new StoreStatus.PendingStore(
                     "transactions", storage.transactions(), transactions.service())));
     return new Core(
-        slave ? Role.replica() : Role.master(),
+        role,
         storage,
         topics,
         groups,

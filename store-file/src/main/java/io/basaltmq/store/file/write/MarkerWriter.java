@@ -74,11 +74,6 @@ public final class MarkerWriter {
     batch.endRecord(0);
   }
 
-  /** Whether this is a slave's store. */
-  public boolean areRefused() {
-    return ring.refusesRecords();
-  }
-
   public LiveQueue queue() {
     return queues.of(Marker.TOPIC).queue(0);
   }

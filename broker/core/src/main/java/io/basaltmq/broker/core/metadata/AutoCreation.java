@@ -60,6 +60,7 @@ public final class AutoCreation {
     Topic template = topics.find(templateName);
     // The standard template is one exactly while autoCreateTopicEnable is on.
     boolean inherits = isTemplate(template) && isTemplate(topics.find(Names.TEMPLATE_TOPIC));
+    boolean forRetries = TopicPolicy.Kind.of(name) == TopicPolicy.Kind.RETRIES;
     TopicConfig config;
     if (template != null && inherits) {
       if (queuesWanted < 1) {
@@ -70,22 +71,20 @@ public final class AutoCreation {
               name,
               Math.min(queuesWanted, template.config().writeQueueNums()),
               template.config().perm() & ~Permission.INHERIT);
-    } else if (name.startsWith(Names.RETRY_PREFIX)) {
+    } else if (forRetries) {
       config = TopicConfig.of(name, 1, Permission.READ_WRITE);
     } else {
       throw Topics.missing(name);
     }
     topics.checkIsUsers(name);
-    int unitFlag =
-        name.startsWith(Names.RETRY_PREFIX) ? TopicConfig.UNIT_SUBSCRIBED : TopicConfig.UNIT;
+    int unitFlag = forRetries ? TopicConfig.UNIT_SUBSCRIBED : TopicConfig.UNIT;
     boolean forGroup =
-        name.startsWith(Names.RETRY_PREFIX)
-            && groups.find(name.substring(Names.RETRY_PREFIX.length())) != null;
+        forRetries && groups.find(name.substring(Names.RETRY_PREFIX.length())) != null;
     return topic(config.withSysFlag(unitMode ? unitFlag : 0), forGroup);
   }
 
   private static boolean isTemplate(@Nullable Topic topic) {
-    return topic != null && Permission.allows(topic.config().perm(), Permission.INHERIT);
+    return topic != null && topic.policy().isTemplate();
   }
 
   private CompletableFuture<?> topic(TopicConfig config, boolean forGroup) {

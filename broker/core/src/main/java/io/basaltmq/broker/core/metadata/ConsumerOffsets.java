@@ -2,6 +2,7 @@ package io.basaltmq.broker.core.metadata;
 
 import static java.util.Objects.requireNonNull;
 
+import io.basaltmq.broker.core.Role;
 import io.basaltmq.common.lifecycle.Worker;
 import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.store.rocksdb.metadata.MetadataStore;
@@ -40,9 +41,14 @@ public final class ConsumerOffsets implements Worker {
   /** Counted anew with each save, since topics grow and go. */
   private final AtomicLong held = new AtomicLong();
 
-  private volatile Limit limit = Limit.NONE;
+  private final Role role;
+  private volatile Limit limit;
 
-  public ConsumerOffsets(Topics topics, MetadataStore store, Supplier<Duration> saveInterval) {
+  /** The limit bounds the pairs that {@link #of} begins. */
+  public ConsumerOffsets(
+      Topics topics, MetadataStore store, Role role, Limit limit, Supplier<Duration> saveInterval) {
+    this.role = role;
+    this.limit = limit;
     this.topics = topics;
     this.store = store;
     this.saveInterval = saveInterval;
@@ -73,7 +79,7 @@ public final class ConsumerOffsets implements Worker {
     offsets.forEach(
         (id, offset) ->
             progress.restore(
-                id, offset, topics.mayChange() ? topic.queues().queue(id).maxOffset() : offset));
+                id, offset, role.isMaster() ? topic.queues().queue(id).maxOffset() : offset));
   }
 
   /** For a slave that has become the master: leaves no offset past its queue's end. */
@@ -106,7 +112,6 @@ public final class ConsumerOffsets implements Worker {
         });
   }
 
-  /** Bounds the pairs that {@link #of} begins from now on. */
   public void limitTo(Limit offsetsMax) {
     limit = offsetsMax;
   }

@@ -3,6 +3,7 @@ package io.basaltmq.broker.core.metadata;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.broker.core.Role;
 import io.basaltmq.common.json.Json;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.refusal.Cause;
@@ -42,23 +43,27 @@ public final class Groups {
   private final Set<String> unlogged = new HashSet<>();
 
   private final MetadataLog log;
-  private volatile Limit groupLimit = Limit.NONE;
-  private volatile Limit ruleLimit = Limit.NONE;
+  private final Role role;
+  private volatile Limit groupLimit;
+  private volatile Limit ruleLimit;
 
-  public Groups(MetadataLog log) {
+  /** The limits bound what is created. What is loaded or followed is never refused. */
+  public Groups(MetadataLog log, Role role, Limit groupLimit, Limit ruleLimit) {
     this.log = log;
+    this.role = role;
+    this.groupLimit = groupLimit;
+    this.ruleLimit = ruleLimit;
+  }
+
+  public void limitTo(Limit groupsMax, Limit rulesMax) {
+    groupLimit = groupsMax;
+    ruleLimit = rulesMax;
   }
 
   /** Call it once, before anything else. */
   public void load(MetadataStore store) throws IOException {
     BUILT_IN.forEach(name -> byName.put(name, GroupConfig.of(name)));
     store.forEachGroup(this::follow);
-  }
-
-  /** Bounds what is created from now on. What is loaded or followed is never refused. */
-  public void limitTo(Limit groupsMax, Limit rulesMax) {
-    groupLimit = groupsMax;
-    ruleLimit = rulesMax;
   }
 
   /** Refuses the names unless the new ones fit. It takes no lock, so an event loop may ask. */
@@ -202,7 +207,7 @@ public final class Groups {
     version.incrementAndGet();
   }
 
-  /** For a slave that has become the master: gives a marker to each group that it made up. */
+  /** Gives a marker to each group that was made up on a slave. Call it after the promotion. */
   public synchronized void logOwnCreations() {
     Iterables.partition(unlogged, MetadataLog.MARKERS_PER_BATCH).forEach(this::restate);
     unlogged.clear();
@@ -214,7 +219,7 @@ public final class Groups {
       return;
     }
     checkRoom(List.of(name));
-    if (log.isOfSlave()) {
+    if (!role.isMaster()) {
       install(GroupConfig.of(name), GroupRules.NONE);
       unlogged.add(name);
     } else {

@@ -24,11 +24,6 @@ public final class MetadataLog {
     this.storeFailed = storeFailed;
   }
 
-  /** Whether nothing can be appended, since changes come from a master. */
-  boolean isOfSlave() {
-    return markers.areRefused();
-  }
-
   /** Gives the marker's log offset, or a refusal that says why nothing changed. */
   @CanIgnoreReturnValue
   long append(Marker.Kind kind, String subject, byte[] payload, boolean sync) {

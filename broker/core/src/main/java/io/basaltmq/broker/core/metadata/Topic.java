@@ -1,6 +1,5 @@
 package io.basaltmq.broker.core.metadata;
 
-import io.basaltmq.common.message.Names;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.common.topic.TopicConfig;
 import io.basaltmq.store.file.queue.LiveQueue;
@@ -13,18 +12,18 @@ import java.util.stream.Stream;
 /** One incarnation of a topic. A topic that is deleted and created again is another object. */
 public final class Topic {
 
-  private final boolean forRetries;
   private final long bornAt;
   private final TopicQueues queues;
   private final Throughput sends = new Throughput();
   private volatile TopicConfig config;
+  private volatile TopicPolicy policy;
 
   /** The most queues that it has had, since none leaves memory. */
   private volatile int queuesHeld;
 
   Topic(TopicConfig config, long bornAt, TopicQueues queues) {
 
-    this.forRetries = config.topicName().startsWith(Names.RETRY_PREFIX);
+    this.policy = TopicPolicy.of(config);
     this.config = config;
     this.bornAt = bornAt;
     this.queues = queues;
@@ -47,6 +46,10 @@ public final class Topic {
 
   public TopicConfig config() {
     return config;
+  }
+
+  public TopicPolicy policy() {
+    return policy;
   }
 
   public TopicQueues queues() {
@@ -101,16 +104,17 @@ public final class Topic {
   }
 
   public boolean isForRetries() {
-    return forRetries;
+    return policy.kind() == TopicPolicy.Kind.RETRIES;
   }
 
   /** Whether it holds a group's retries or dead letters. */
   public boolean isOfGroup() {
-    return forRetries || name().startsWith(Names.DEAD_LETTER_PREFIX);
+    return policy.kind() != TopicPolicy.Kind.PLAIN;
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock of Topics.
   void setConfig(TopicConfig changed) {
+    policy = TopicPolicy.of(changed);
     config = changed;
     queuesHeld = Math.max(queuesHeld, queueCountOf(changed));
   }

@@ -2,6 +2,7 @@ package io.basaltmq.broker.core.metadata;
 
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.basaltmq.broker.core.Role;
 import io.basaltmq.common.json.Json;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.refusal.Cause;
@@ -38,12 +39,22 @@ public final class Topics {
   private final Queues queues;
   private final MetadataLog log;
   private final AtomicLong queuesHeld = new AtomicLong();
-  private volatile Limit topicLimit = Limit.NONE;
-  private volatile Limit queueLimit = Limit.NONE;
+  private final Role role;
+  private volatile Limit topicLimit;
+  private volatile Limit queueLimit;
 
-  public Topics(Queues queues, MetadataLog log) {
+  /** The limits bound what is created. What is loaded or followed is never refused. */
+  public Topics(Queues queues, MetadataLog log, Role role, Limit topicLimit, Limit queueLimit) {
+    this.role = role;
+    this.topicLimit = topicLimit;
+    this.queueLimit = queueLimit;
     this.queues = queues;
     this.log = log;
+  }
+
+  public void limitTo(Limit topicsMax, Limit queuesMax) {
+    topicLimit = topicsMax;
+    queueLimit = queuesMax;
   }
 
   /** Call it once, before anything else. */
@@ -54,7 +65,7 @@ public final class Topics {
     stored.forEach(
         (name, topic) -> {
           TopicConfig config = Json.read(topic.settings(), TopicConfig.class);
-          if (topic.bornAt() < logEnd || log.isOfSlave()) {
+          if (topic.bornAt() < logEnd || !role.isMaster()) {
             install(config, topic.bornAt());
           } else {
             // Damage took its marker, and what the log still holds under the name is older.
@@ -69,12 +80,6 @@ public final class Topics {
     List.copyOf(all()).stream()
         .filter(topic -> topic.bornAt() > 0 && topic.bornAt() >= logEnd)
         .forEach(topic -> create(topic.config(), true));
-  }
-
-  /** Bounds what is created from now on. What is loaded or followed is never refused. */
-  public void limitTo(Limit topicsMax, Limit queuesMax) {
-    topicLimit = topicsMax;
-    queueLimit = queuesMax;
   }
 
   /**
@@ -117,7 +122,7 @@ public final class Topics {
 
   /** False while this is a slave. */
   public boolean mayChange() {
-    return !log.isOfSlave();
+    return role.isMaster();
   }
 
   /** Appends again the settings of those that still exist. */

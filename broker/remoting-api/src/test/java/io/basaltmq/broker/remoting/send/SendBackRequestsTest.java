@@ -3,9 +3,11 @@ package io.basaltmq.broker.remoting.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.basaltmq.broker.core.Role;
 import io.basaltmq.broker.core.metadata.Groups;
 import io.basaltmq.broker.core.metadata.MetadataLog;
 import io.basaltmq.broker.core.send.SendSettings;
+import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.common.topic.Permission;
 import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.store.rocksdb.SteppedStore;
@@ -22,7 +24,12 @@ class SendBackRequestsTest {
       throws IOException {
     try (SteppedStore store = new SteppedStore(directory).open()) {
       long failed = store.send("T", 0, "failed").logOffset();
-      var groups = new Groups(new MetadataLog(store.messages.markers(), new CompletableFuture<>()));
+      var groups =
+          new Groups(
+              new MetadataLog(store.messages.markers(), new CompletableFuture<>()),
+              Role.master(),
+              Limit.NONE,
+              Limit.NONE);
       groups.load(store.metadata);
       var sendBacks =
           new SendBackRequests(
