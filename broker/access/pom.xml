@@ -18,7 +18,7 @@
       <artifactId>basaltmq-common</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- Only the gate needs it. Users and policies do not, and so neither does the broker core. -->
+    <!-- Only access.remoting needs it. Users and policies do not, and so neither does the broker core. -->
     <dependency>
       <groupId>io.basaltmq</groupId>
       <artifactId>basaltmq-remoting</artifactId>

@@ -2,8 +2,8 @@ package io.basaltmq.namesrv;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.access.AccessSettings;
-import io.basaltmq.access.Gate;
-import io.basaltmq.access.PermissionTable;
+import io.basaltmq.access.remoting.Gate;
+import io.basaltmq.access.remoting.PermissionTable;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.lifecycle.CloseStack;

@@ -82,7 +82,7 @@ public final class AccessKeys {
           "",
           "Requests for which no policy is asked. It never opens a super user's request.");
 
-  static final Key<Networks> TRUSTED_NETWORKS =
+  public static final Key<Networks> TRUSTED_NETWORKS =
       Key.of(
           "basaltTrustedNetworks",
           Networks.TYPE,

@@ -7,7 +7,6 @@ import io.basaltmq.common.config.Key;
 import io.basaltmq.common.json.Json;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.refusal.Refusal;
-import io.basaltmq.remoting.protocol.Command;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
@@ -76,17 +75,12 @@ public record AccessSettings(
     }
   }
 
-  /** The request, signed if this server has credentials. */
-  public Command sign(Command request) {
-    return own.map(credentials -> credentials.sign(request)).orElse(request);
-  }
-
   /** Whether an operator or a broker may be at this address. */
   public boolean trusts(InetAddress peer) {
     return Networks.PRIVATE.contains(peer) || trusted.contains(peer);
   }
 
-  boolean asksPolicy(int code) {
+  public boolean asksPolicy(int code) {
     return authorizes && !unauthorizedCodes.contains(code);
   }
 

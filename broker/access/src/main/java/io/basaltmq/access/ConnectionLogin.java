@@ -4,15 +4,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, and the user whom its last signature proved. */
-final class ConnectionLogin {
+public final class ConnectionLogin {
   private final Origin origin;
   private volatile @Nullable User proven;
 
-  ConnectionLogin(Origin origin) {
+  public ConnectionLogin(Origin origin) {
     this.origin = origin;
   }
 
-  Origin origin() {
+  public Origin origin() {
     return origin;
   }
 

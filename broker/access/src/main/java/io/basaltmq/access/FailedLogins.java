@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * Logs failed logins, and says how long the next try must wait. It is the check that waits and not
  * the refusal, or a guesser would take silence for a no and connect again. For any thread.
  */
-final class FailedLogins {
+public final class FailedLogins {
   /** So many at once, and then one in each period. */
   private record Allowance(int burst, Duration period) {
     long spend(long paidAt, long now) {

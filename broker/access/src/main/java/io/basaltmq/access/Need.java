@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** What a request needs: any one of these actions on the resource. */
-record Need(Resource resource, List<Action> actions) {
+public record Need(Resource resource, List<Action> actions) {
   @Override
   public String toString() {
     return actions.stream().map(WireEnums::of).collect(Collectors.joining(" or "))

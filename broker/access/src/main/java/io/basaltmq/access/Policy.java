@@ -15,7 +15,7 @@ public record Policy(List<Rule> rules) {
           .thenComparingInt(rule -> -rule.resource().precision())
           .thenComparing(Rule::decision);
 
-  boolean allows(Need need, InetAddress peer) {
+  public boolean allows(Need need, InetAddress peer) {
     return rules.stream()
         .filter(rule -> rule.appliesTo(need, peer))
         .min(PRECEDENCE)
@@ -36,7 +36,7 @@ public record Policy(List<Rule> rules) {
     return keeping(rule -> !rule.isAt(tier, resource));
   }
 
-  Policy keeping(Predicate<Rule> wanted) {
+  public Policy keeping(Predicate<Rule> wanted) {
     return new Policy(rules.stream().filter(wanted).toList());
   }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A user's policy in RocketMQ's JSON. */
 public record PolicyForm(@Nullable String subject, List<Part> policies) {
-  static final String SUBJECT_PREFIX = "User:";
+  public static final String SUBJECT_PREFIX = "User:";
 
   /** The rules of one tier. */
   public record Part(@Nullable String policyType, List<Entry> entries) {}
@@ -16,7 +16,7 @@ public record PolicyForm(@Nullable String subject, List<Part> policies) {
   public record Entry(
       String resource, List<String> actions, List<String> sourceIps, String decision) {}
 
-  static PolicyForm of(String user, Policy policy) {
+  public static PolicyForm of(String user, Policy policy) {
     List<Part> parts = new ArrayList<>();
     for (Rule.Tier tier : Rule.Tier.values()) {
       List<Entry> entries =
@@ -49,7 +49,7 @@ public record PolicyForm(@Nullable String subject, List<Part> policies) {
     }
   }
 
-  static Rule.Tier tier(@Nullable String policyType) {
+  public static Rule.Tier tier(@Nullable String policyType) {
     return policyType == null || policyType.isBlank()
         ? Rule.Tier.CUSTOM
         : WireEnums.parse(Rule.Tier.class, policyType, "policy type");

@@ -19,7 +19,7 @@ public record Resource(Type type, String name, boolean isPrefix) {
 
   private static final Resource EVERYTHING = new Resource(Type.ANY, "", true);
 
-  static Resource named(Type type, String name) {
+  public static Resource named(Type type, String name) {
     return new Resource(type, name, false);
   }
 

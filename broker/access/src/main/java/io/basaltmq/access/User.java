@@ -38,7 +38,7 @@ public record User(String name, String password, Type type, Status status, Polic
     }
   }
 
-  static User administrator(String name, String password) {
+  public static User administrator(String name, String password) {
     return new User(name, password, Type.SUPER, Status.ENABLE, Policy.NONE);
   }
 

@@ -104,7 +104,7 @@ public final class Users {
   }
 
   /** The enabled user of that name, if its secret passes the test. */
-  Optional<User> proven(String name, Predicate<String> knows) {
+  public Optional<User> proven(String name, Predicate<String> knows) {
     Optional<User> user = find(name);
     return knows.test(user.map(User::password).orElse(NO_PASSWORD))
         ? user.filter(found -> found.status() == User.Status.ENABLE)

@@ -5,15 +5,15 @@ import io.basaltmq.common.refusal.Refusal;
 import java.util.List;
 
 /** Enums as RocketMQ spells them on the wire: {@code Allow} for {@code ALLOW}. */
-final class WireEnums {
+public final class WireEnums {
   private WireEnums() {}
 
-  static String of(Enum<?> constant) {
+  public static String of(Enum<?> constant) {
     return constant.name().charAt(0) + Ascii.toLowerCase(constant.name().substring(1));
   }
 
   /** Takes any letter case, and refuses any other word. */
-  static <E extends Enum<E>> E parse(Class<E> type, String word, String what) {
+  public static <E extends Enum<E>> E parse(Class<E> type, String word, String what) {
     List<E> choices = List.of(type.getEnumConstants());
     return choices.stream()
         .filter(choice -> Ascii.equalsIgnoreCase(choice.name(), word.strip()))

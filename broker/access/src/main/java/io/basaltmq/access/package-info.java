@@ -1,9 +1,8 @@
 /**
- * Decides who may ask what. Start at {@link io.basaltmq.access.Gate}, which every request passes,
- * then the {@link io.basaltmq.access.PermissionTable} of what each request needs, which {@link
- * io.basaltmq.access.BrokerPermissions} fills for a broker, and {@link io.basaltmq.access.Policy},
- * which decides. {@link io.basaltmq.access.Logins} checks who signed, and remembers it for each
- * connection. It knows no store and owns no thread.
+ * Users, and what each may do. A {@link io.basaltmq.access.Policy} decides whether a {@link
+ * io.basaltmq.access.Need} is met, {@link io.basaltmq.access.Authenticator} checks who a peer is,
+ * and {@link io.basaltmq.access.UserAdmin} changes users and policies. It knows no wire and no
+ * store, and owns no thread.
  *
  * <p>Invariant: no public type's {@code toString} and no refusal holds a secret.
  */

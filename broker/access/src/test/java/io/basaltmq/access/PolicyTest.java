@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PolicyTest {
+public class PolicyTest {
   /**
    * Rules are {@code tier resource action decision [source]}, and all are asked for Pub on
    * Topic:orders from 10.1.2.3.
@@ -71,7 +71,7 @@ class PolicyTest {
     assertThatThrownBy(() -> policy(rule)).isInstanceOf(Refusal.class);
   }
 
-  static Policy policy(String rules) {
+  public static Policy policy(String rules) {
     return new PolicyForm(null, ValueType.items(rules).map(PolicyTest::part).toList()).toPolicy();
   }
 

@@ -8,8 +8,9 @@ import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.access.AccessSettings;
-import io.basaltmq.access.Gate;
-import io.basaltmq.access.PermissionTable;
+import io.basaltmq.access.remoting.Gate;
+import io.basaltmq.access.remoting.PermissionTable;
+import io.basaltmq.access.remoting.Signature;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -90,7 +91,9 @@ public final class Controller implements AutoCloseable {
           ImmutableMap.copyOf(
               Maps.transformValues(
                   settings.peers().addresses(),
-                  peer -> new RemotingClient(loops, codec, peer, tls).signingWith(access::sign)));
+                  peer ->
+                      new RemotingClient(loops, codec, peer, tls)
+                          .signingWith(Signature.ofServer(access))));
       Consensus consensus =
           opened.push(Consensus.start(settings, new RaftTransport(peers, self), onFatal));
       OwnerOnly.restrict(settings.directory());

@@ -2,7 +2,7 @@ package io.basaltmq.broker.console;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.Authenticator;
 import io.basaltmq.common.refusal.Refusal;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.HttpMethod;
@@ -29,7 +29,7 @@ public final class HttpRouter {
   /** Checks a name and a password. It must not block. */
   @FunctionalInterface
   public interface Login {
-    Logins.Outcome attempt(String name, String password, InetAddress peer);
+    Authenticator.Outcome attempt(String name, String password, InetAddress peer);
   }
 
   private record Backend(Api api, Executor pool) {}

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.InetAddresses;
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.Authenticator;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
@@ -68,7 +68,7 @@ class HttpRouterTest {
 
   @Test
   void aLoginThatComesTooSoonIsToldSo() {
-    site.requireLogin((name, password, peer) -> Logins.Outcome.TOO_SOON);
+    site.requireLogin((name, password, peer) -> Authenticator.Outcome.TOO_SOON);
     HttpRequest request = request("/");
     request.headers().set("Authorization", "Basic YTpi");
 

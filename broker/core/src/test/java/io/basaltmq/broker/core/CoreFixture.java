@@ -14,6 +14,7 @@ import io.basaltmq.broker.core.metadata.Topic;
 import io.basaltmq.broker.core.metadata.Topics;
 import io.basaltmq.broker.core.pending.ProducerChecks;
 import io.basaltmq.broker.core.stats.Activity;
+import io.basaltmq.broker.core.stats.ActivityListener;
 import io.basaltmq.common.config.Key;
 import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;
@@ -71,7 +72,7 @@ public final class CoreFixture extends SteppedStore {
           IntStream.rangeClosed(1, 18).mapToObj(Duration::ofMinutes).toList(),
           Duration.ofDays(1),
           true);
-  public final Activity activity = new Activity(ticker);
+  public final Activity activity = new Activity(ticker, ActivityListener.NONE);
   public final Producers producers = new Producers(ticker);
 
   public Topics topics;

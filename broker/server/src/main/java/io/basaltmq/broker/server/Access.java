@@ -3,14 +3,15 @@ package io.basaltmq.broker.server;
 import com.google.common.net.InetAddresses;
 import io.basaltmq.access.AccessKeys;
 import io.basaltmq.access.AccessSettings;
-import io.basaltmq.access.BrokerPermissions;
-import io.basaltmq.access.Gate;
-import io.basaltmq.access.Logins;
 import io.basaltmq.access.Networks;
-import io.basaltmq.access.PermissionTable;
 import io.basaltmq.access.User;
-import io.basaltmq.access.UserRequests;
+import io.basaltmq.access.UserAdmin;
 import io.basaltmq.access.Users;
+import io.basaltmq.access.remoting.BrokerPermissions;
+import io.basaltmq.access.remoting.Gate;
+import io.basaltmq.access.remoting.Logins;
+import io.basaltmq.access.remoting.PermissionTable;
+import io.basaltmq.access.remoting.UserRequests;
 import io.basaltmq.broker.core.metadata.BuiltInTopics;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.StoreKeys;
@@ -132,7 +133,8 @@ public final class Access {
 
   /** Call it before the broker listens. */
   static void wire(Config config, Logins logins, Core core, Shared shared, Routes routes) {
-    new UserRequests(core.users()).addTo(routes, shared.admin());
+    new UserRequests(core.users(), new UserAdmin(core.users(), core.role()::requireMaster))
+        .addTo(routes, shared.admin());
     PermissionTable table =
         BrokerPermissions.table(
             config.get(BrokerKeys.CLUSTER_NAME),

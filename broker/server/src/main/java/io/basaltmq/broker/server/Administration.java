@@ -1,6 +1,9 @@
 package io.basaltmq.broker.server;
 
+import io.basaltmq.broker.core.admin.ClientAdmin;
+import io.basaltmq.broker.core.admin.MessageLookup;
 import io.basaltmq.broker.core.admin.MetadataExports;
+import io.basaltmq.broker.core.admin.OffsetAdmin;
 import io.basaltmq.broker.core.client.Consumers;
 import io.basaltmq.broker.core.metadata.ConsumerOffsets;
 import io.basaltmq.broker.core.metadata.Topics;
@@ -10,12 +13,12 @@ import io.basaltmq.broker.remoting.admin.ConsumerCalls;
 import io.basaltmq.broker.remoting.admin.GroupRequests;
 import io.basaltmq.broker.remoting.admin.LookupRequests;
 import io.basaltmq.broker.remoting.admin.MetadataTables;
-import io.basaltmq.broker.remoting.admin.OffsetMoves;
 import io.basaltmq.broker.remoting.admin.ProgressRequests;
 import io.basaltmq.broker.remoting.admin.QueueRequests;
 import io.basaltmq.broker.remoting.admin.RateRequests;
 import io.basaltmq.broker.remoting.admin.RedriveRequests;
 import io.basaltmq.broker.remoting.admin.Reports;
+import io.basaltmq.broker.remoting.admin.ResetRequests;
 import io.basaltmq.broker.remoting.admin.RuntimeStats;
 import io.basaltmq.broker.remoting.admin.SlaveRequests;
 import io.basaltmq.broker.remoting.admin.StoreRequests;
@@ -42,6 +45,7 @@ final class Administration {
       Replication replication,
       Runnable awaitRegistered,
       Routes routes) {
+    String brokerName = config.get(BrokerKeys.BROKER_NAME);
     Topics topics = core.topics();
     ConsumerOffsets offsets = core.offsets();
     Consumers consumers = shared.clients().consumers();
@@ -53,14 +57,17 @@ final class Administration {
         .addTo(routes, shared.admin());
     new GroupRequests(core.groups(), topics, offsets, shared.activity(), awaitRegistered)
         .addTo(routes, shared.creation(), shared.admin());
-    new ConnectionRequests(
-            shared.clients(), topics, offsets, Settings.address(config), shared.clock())
+    var messages = messages(config, core, shared);
+    var clients = new ClientAdmin(shared.clients(), topics, offsets, messages, shared.clock());
+    new LookupRequests(messages, core.store().log(), shared.clock()).addTo(routes, shared.disk());
+    new ConnectionRequests(clients, Settings.address(config)).addTo(routes, shared.admin());
+    new ConsumerCalls(clients, brokerName).addTo(routes, shared.disk());
+    new ResetRequests(
+            new OffsetAdmin(
+                core.role(), topics, core.groups(), offsets, consumers, shared.lookup()),
+            brokerName,
+            config.live(BrokerKeys.RESET_ON_BROKER))
         .addTo(routes, shared.admin());
-    new ConsumerCalls(shared.clients(), shared.lookup(), sources.brokerName())
-        .addTo(routes, shared.disk());
-    new OffsetMoves(
-            sources.brokerName(), topics, core.groups(), offsets, consumers, shared.lookup())
-        .addTo(routes, config.live(BrokerKeys.RESET_ON_BROKER), shared.admin());
     new ProgressRequests(sources, Settings.address(config)).addTo(routes, shared.disk());
     new QueueRequests(sources).addTo(routes, shared.disk());
     new RateRequests(topics, offsets, shared.activity()).addTo(routes);
@@ -77,18 +84,18 @@ final class Administration {
     UnservedRequests.addTo(routes);
   }
 
+  static MessageLookup messages(Config config, Core core, Shared shared) {
+    return new MessageLookup(
+        core.topics(),
+        shared.lookup(),
+        core.storage().keys(),
+        config.live(BrokerKeys.LOOKUP_COUNT_MAX));
+  }
+
   private static void wireStore(
       Config config, Core core, Shared shared, MetadataTables tables, Routes routes) {
     MessageStore store = core.store();
     StoreDirectory directory = core.storage().directory();
-    new LookupRequests(
-            core.topics(),
-            store.log(),
-            core.storage().keys(),
-            shared.lookup(),
-            config.live(BrokerKeys.LOOKUP_COUNT_MAX),
-            shared.clock())
-        .addTo(routes, shared.disk());
     new BackupRequests(
             shared.sessions(),
             store.log(),

@@ -3,13 +3,16 @@ package io.basaltmq.broker.server;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.basaltmq.access.AccessSettings;
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.Authenticator;
 import io.basaltmq.access.User;
+import io.basaltmq.access.remoting.Logins;
+import io.basaltmq.access.remoting.Signature;
 import io.basaltmq.broker.remoting.pop.AssignmentRequests;
 import io.basaltmq.broker.remoting.registration.Registrar;
 import io.basaltmq.broker.remoting.registration.RouteLookup;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.StoreKeys;
+import io.basaltmq.broker.server.metrics.Instruments;
 import io.basaltmq.broker.server.metrics.Telemetry;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
@@ -100,11 +103,18 @@ public final class Broker implements AutoCloseable {
     if (access.authenticates()) {
       Access.otherAdministrators(configuredUsers, core.users()).ifPresent(progress);
     }
-    var logins = new Logins(access, core.users(), Ticker.systemTicker());
+    var authenticator = new Authenticator(core.users(), Ticker.systemTicker());
+    var logins = new Logins(access, authenticator);
     StartChecks.checkLogins(access, core, progress);
-    Shared shared = Shared.start(config, core, logins, clock, opened);
+    Optional<Instruments> instruments =
+        Telemetry.start(config, progress).map(opened::push).map(Telemetry::instruments);
+    Shared shared =
+        Shared.start(
+            config, core, logins, Metering.traffic(instruments, config, core), clock, opened);
     Function<HostAndPort, RemotingClient> clients =
-        server -> new RemotingClient(shared.loops(), codec, server, tls).signingWith(access::sign);
+        server ->
+            new RemotingClient(shared.loops(), codec, server, tls)
+                .signingWith(Signature.ofServer(access));
     var registrar =
         new Registrar(
             config.get(BrokerKeys.NAME_SERVERS),
@@ -145,17 +155,9 @@ public final class Broker implements AutoCloseable {
     var server =
         new RemotingServer(
             shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), listening);
-    Optional<Telemetry> telemetry = Telemetry.start(config, progress);
-    if (telemetry.isPresent()) {
-      Metering.wire(
-          opened.push(telemetry.get()).instruments(),
-          config,
-          core,
-          shared,
-          replication,
-          routes,
-          server,
-          opened);
+
+    if (instruments.isPresent()) {
+      Metering.wire(instruments.get(), config, core, shared, replication, routes, server, opened);
     }
     opened.push(server);
     int port = config.get(BrokerKeys.LISTEN_PORT);
@@ -173,7 +175,7 @@ public final class Broker implements AutoCloseable {
             cut -> new Thread(() -> reopen(cut), "reopen").start(),
             onFatal),
         opened);
-    console.serve(core, shared, replication, logins, opened);
+    console.serve(core, shared, replication, authenticator, opened);
   }
 
   /** Makes a deposed master a replica, or cuts a replica's log, within this process. */

@@ -3,7 +3,7 @@ package io.basaltmq.broker.server;
 import com.google.common.net.HostAndPort;
 import io.basaltmq.access.AccessKeys;
 import io.basaltmq.access.AccessSettings;
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.Authenticator;
 import io.basaltmq.broker.console.Api;
 import io.basaltmq.broker.console.HttpRouter;
 import io.basaltmq.broker.console.HttpServer;
@@ -72,7 +72,7 @@ final class Consoles {
             opened.push(new BlockingPool("console-files", 1)));
     if (config.get(AccessKeys.AUTHENTICATE)) {
       // No user is known until the store is open.
-      served.requireLogin((name, password, peer) -> Logins.Outcome.REFUSED);
+      served.requireLogin((name, password, peer) -> Authenticator.Outcome.REFUSED);
     }
     opened.push(HttpServer.listen(address, served));
     site = served;
@@ -104,7 +104,8 @@ final class Consoles {
   }
 
   /** Call it last: the broker is then ready, and stops being so before anything else closes. */
-  void serve(Core core, Shared shared, Replication replication, Logins logins, CloseStack opened) {
+  void serve(
+      Core core, Shared shared, Replication replication, Authenticator logins, CloseStack opened) {
     if (site == null) {
       return;
     }

@@ -1,5 +1,6 @@
 package io.basaltmq.broker.server;
 
+import io.basaltmq.broker.core.stats.ActivityListener;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.MetricKeys;
 import io.basaltmq.broker.server.metrics.ConnectionMetrics;
@@ -21,10 +22,21 @@ import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.retention.DiskUse;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /** Wires the families of metrics that are turned on to the parts that they describe. */
 final class Metering {
   private Metering() {}
+
+  static ActivityListener traffic(Optional<Instruments> instruments, Config config, Core core) {
+    return instruments.isEmpty()
+        ? ActivityListener.NONE
+        : new TrafficMetrics(
+            instruments.get(),
+            core.topics(),
+            config.get(MetricKeys.OF_REQUESTS),
+            config.get(MetricKeys.OF_LAG));
+  }
 
   /** Call it before the server listens. What must be closed goes on the stack. */
   static void wire(
@@ -37,14 +49,6 @@ final class Metering {
       RemotingServer server,
       CloseStack opened)
       throws IOException {
-    shared
-        .activity()
-        .tell(
-            new TrafficMetrics(
-                instruments,
-                core.topics(),
-                config.get(MetricKeys.OF_REQUESTS),
-                config.get(MetricKeys.OF_LAG)));
     if (config.get(MetricKeys.OF_REMOTING)) {
       routes.tellReplies(new RequestMetrics(instruments));
     }

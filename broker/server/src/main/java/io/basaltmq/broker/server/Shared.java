@@ -1,12 +1,13 @@
 package io.basaltmq.broker.server;
 
 import com.google.common.base.Ticker;
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.remoting.Logins;
 import io.basaltmq.broker.core.client.Clients;
 import io.basaltmq.broker.core.client.Consumers;
 import io.basaltmq.broker.core.client.QueueLocks;
 import io.basaltmq.broker.core.metadata.AutoCreation;
 import io.basaltmq.broker.core.stats.Activity;
+import io.basaltmq.broker.core.stats.ActivityListener;
 import io.basaltmq.broker.remoting.admin.Reports;
 import io.basaltmq.broker.remoting.client.RemotingSessions;
 import io.basaltmq.broker.server.config.BrokerKeys;
@@ -39,7 +40,13 @@ record Shared(
   static final Duration HOUSEKEEPING_PERIOD = Duration.ofSeconds(1);
 
   /** What must be closed goes on the stack. */
-  static Shared start(Config config, Core core, Logins logins, Clock clock, CloseStack opened) {
+  static Shared start(
+      Config config,
+      Core core,
+      Logins logins,
+      ActivityListener traffic,
+      Clock clock,
+      CloseStack opened) {
     limit(config, core);
     Ticker ticker = Ticker.systemTicker();
     var creating = opened.push(new BlockingPool("create", 1));
@@ -59,7 +66,7 @@ record Shared(
     return new Shared(
         new RemotingSessions(logins, config.get(BrokerKeys.BROKER_NAME)),
         clients,
-        new Activity(ticker),
+        new Activity(ticker, traffic),
         new AutoCreation(
             core.topics(), core.groups(), config.live(BrokerKeys.AUTO_CREATE_GROUPS), creating),
         new OffsetLookup(core.store().log(), core.store().queues()),

@@ -4,6 +4,7 @@ import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.net.HostAndPort;
 import io.basaltmq.access.Credentials;
+import io.basaltmq.access.remoting.Signature;
 import io.basaltmq.cli.text.HelpOption;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.remoting.protocol.Command;
@@ -56,7 +57,7 @@ public final class ClientOptions {
     }
     return accessKey.isEmpty()
         ? UnaryOperator.identity()
-        : new Credentials(accessKey, secretKey)::sign;
+        : request -> Signature.sign(new Credentials(accessKey, secretKey), request);
   }
 
   List<HostAndPort> nameServers() throws IOException {

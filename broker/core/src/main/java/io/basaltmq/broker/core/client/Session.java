@@ -2,6 +2,7 @@ package io.basaltmq.broker.core.client;
 
 import io.basaltmq.transaction.Transaction;
 import java.net.InetSocketAddress;
+import java.util.Map;
 
 /**
  * A connected client as the core sees it: who it is, and a way to tell it something. Each API has
@@ -27,4 +28,9 @@ public interface Session {
 
   /** Asks for a transaction's verdict. False if the client is behind, and was not asked. */
   boolean offerCheck(Transaction transaction, byte[] message);
+
+  /** Has a consumer go on from these offsets, by queue id. False if it could not be told. */
+  default boolean offerReset(OffsetReset reset, Map<Integer, Long> offsets) {
+    return false;
+  }
 }

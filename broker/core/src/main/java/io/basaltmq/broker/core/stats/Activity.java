@@ -40,14 +40,11 @@ public final class Activity {
           .maximumSize(SEND_BACK_FLOWS_MAX)
           .build(CacheLoader.from(Throughput::new));
   private final Ticker ticker;
-  private volatile ActivityListener listener = ActivityListener.NONE;
+  private final ActivityListener listener;
 
-  public Activity(Ticker ticker) {
+  public Activity(Ticker ticker, ActivityListener listener) {
     this.ticker = ticker;
-  }
-
-  public void tell(ActivityListener events) {
-    listener = events;
+    this.listener = listener;
   }
 
   /** For the events that only the listener counts. */

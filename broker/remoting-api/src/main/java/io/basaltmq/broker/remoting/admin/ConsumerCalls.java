@@ -1,25 +1,15 @@
 package io.basaltmq.broker.remoting.admin;
 
-import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
-import io.basaltmq.access.Signature;
+import io.basaltmq.access.remoting.Signature;
+import io.basaltmq.broker.core.admin.ClientAdmin;
 import io.basaltmq.broker.core.client.Client;
-import io.basaltmq.broker.core.client.Clients;
-import io.basaltmq.broker.core.client.Consumers;
-import io.basaltmq.broker.core.client.Member;
-import io.basaltmq.broker.core.metadata.BuiltInTopics;
 import io.basaltmq.broker.remoting.client.RemotingSession;
-import io.basaltmq.common.message.Host;
-import io.basaltmq.common.message.MessageRecord;
-import io.basaltmq.common.refusal.Cause;
-import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.common.topic.MessageQueue;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.store.file.lookup.OffsetLookup;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,13 +40,11 @@ public final class ConsumerCalls {
   /** Below an operator's own timeout, so that one silent member does not hide the others. */
   private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(3);
 
-  private final Consumers consumers;
-  private final OffsetLookup lookup;
+  private final ClientAdmin clients;
   private final String brokerName;
 
-  public ConsumerCalls(Clients clients, OffsetLookup lookup, String brokerName) {
-    this.consumers = clients.consumers();
-    this.lookup = lookup;
+  public ConsumerCalls(ClientAdmin clients, String brokerName) {
+    this.clients = clients;
     this.brokerName = brokerName;
   }
 
@@ -69,7 +56,7 @@ public final class ConsumerCalls {
           OfClient header = request.header(OfClient.class);
           return relay(
               header.consumerGroup,
-              member(header.consumerGroup, header.clientId),
+              clients.member(header.consumerGroup, header.clientId),
               Command.of(request.code()).withHeader(Signature.strip(request.fields())));
         });
     routes.onDeferred(
@@ -82,33 +69,13 @@ public final class ConsumerCalls {
 
   private CompletableFuture<Command> consumeDirectly(Command request) {
     Direct header = request.header(Direct.class);
-    long logOffset =
-        Host.logOffsetIn(header.msgId)
-            .orElseThrow(() -> Refusal.invalid("\"%s\" is not an offset message id", header.msgId));
-    byte[] record = lookup.messageAt(logOffset).orElseThrow(() -> Refusal.noMessageAt(logOffset));
-    Client client = member(header.consumerGroup, header.clientId);
-    String topic = BuiltInTopics.topicOf(new MessageRecord().at(ByteBuffer.wrap(record), 0));
-    if (!client.session().mayConsume(topic)) {
-      throw new Refusal(
-          Cause.FORBIDDEN,
-          "the consumer <%s> has no permission for Sub on Topic:%s",
-          client.id(),
-          topic);
-    }
+    ClientAdmin.Replay replay = clients.replay(header.consumerGroup, header.clientId, header.msgId);
     Map<String, String> fields = new HashMap<>(Signature.strip(request.fields()));
     fields.put("brokerName", brokerName);
     return relay(
         header.consumerGroup,
-        client,
-        Command.of(request.code()).withHeader(fields).withBody(record));
-  }
-
-  private Client member(String group, String clientId) {
-    return clientsOf(group)
-        .filter(each -> each.id().equals(clientId))
-        .findFirst()
-        .orElseThrow(
-            () -> new Refusal(Cause.FAILED, "The Consumer <%s> <%s> not online", group, clientId));
+        replay.consumer(),
+        Command.of(request.code()).withHeader(fields).withBody(replay.record().array()));
   }
 
   private CompletableFuture<Command> relay(String group, Client client, Command question) {
@@ -126,17 +93,7 @@ public final class ConsumerCalls {
   }
 
   private CompletableFuture<Command> offsets(OfOffsets header, Executor parsing) {
-    List<Client> asked =
-        clientsOf(header.group)
-            .filter(
-                client ->
-                    Strings.isNullOrEmpty(header.clientAddr)
-                        || client.id().equals(header.clientAddr))
-            .toList();
-    if (asked.isEmpty()) {
-      throw new Refusal(
-          Cause.FAILED, "no such consumer is online in the consumer group [%s]", header.group);
-    }
+    List<Client> asked = clients.members(header.group, header.clientAddr);
     Command question =
         Command.of(RequestCode.REPORT_CLIENT_OFFSETS)
             .withHeader(new OfOffsets(header.topic, header.group, null));
@@ -163,9 +120,5 @@ public final class ConsumerCalls {
                                 }))
                 .toArray(CompletableFuture<?>[]::new))
         .thenApply(all -> Command.success().withJsonBody(new GroupOffsets(byClient)));
-  }
-
-  private Stream<Client> clientsOf(String group) {
-    return consumers.members(group).stream().map(Member::client);
   }
 }

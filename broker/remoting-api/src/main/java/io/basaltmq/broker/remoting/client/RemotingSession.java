@@ -1,6 +1,7 @@
 package io.basaltmq.broker.remoting.client;
 
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.remoting.Logins;
+import io.basaltmq.broker.core.client.OffsetReset;
 import io.basaltmq.broker.core.client.Session;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
@@ -10,6 +11,7 @@ import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.transaction.Transaction;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.Map;
 
 /** A client on a remoting connection. */
 public final class RemotingSession implements Session {
@@ -88,5 +90,10 @@ public final class RemotingSession implements Session {
             brokerName);
     return connection.offer(
         Command.of(RequestCode.CHECK_TRANSACTION).withHeader(header).withBody(message));
+  }
+
+  @Override
+  public boolean offerReset(OffsetReset reset, Map<Integer, Long> offsets) {
+    return connection.offer(OffsetResets.order(reset, offsets, brokerName));
   }
 }

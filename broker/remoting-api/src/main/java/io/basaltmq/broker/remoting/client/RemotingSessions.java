@@ -1,6 +1,6 @@
 package io.basaltmq.broker.remoting.client;
 
-import io.basaltmq.access.Logins;
+import io.basaltmq.access.remoting.Logins;
 import io.basaltmq.remoting.transport.Connection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

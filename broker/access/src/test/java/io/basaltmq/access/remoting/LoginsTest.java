@@ -1,14 +1,20 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
 import com.google.common.net.InetAddresses;
+import io.basaltmq.access.Authenticator;
+import io.basaltmq.access.ConnectionLogin;
+import io.basaltmq.access.Credentials;
+import io.basaltmq.access.Policy;
+import io.basaltmq.access.PolicyTest;
+import io.basaltmq.access.User;
+import io.basaltmq.access.Users;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -33,6 +39,7 @@ class LoginsTest {
           return nanos.get();
         }
       };
+  private final Authenticator authenticator = new Authenticator(users, ticker);
   private Logins logins = logins("aclEnable=true");
   private int code = RequestCode.CHECK_FILTER;
 
@@ -43,8 +50,8 @@ class LoginsTest {
     fail(10, "root", HOST);
 
     assertThat(attempt("root", "secret", login(HOST))).isEqualTo(SECOND);
-    assertThat(logins.logInAdministrator("root", "secret", InetAddresses.forString(HOST)))
-        .isEqualTo(Logins.Outcome.TOO_SOON);
+    assertThat(authenticator.logInAdministrator("root", "secret", InetAddresses.forString(HOST)))
+        .isEqualTo(Authenticator.Outcome.TOO_SOON);
     assertThat(attempt("root", "secret", proven)).isZero();
     assertThat(attempt("ann", "secret", login(HOST))).isZero();
     assertThat(attempt("root", "secret", login("10.0.0.2"))).isZero();
@@ -66,8 +73,8 @@ class LoginsTest {
   @Test
   void norIsTheConsole() {
     for (int i = 0; i < 10; i++) {
-      assertThat(logins.logInAdministrator("root", "wrong", InetAddresses.forString(HOST)))
-          .isEqualTo(Logins.Outcome.REFUSED);
+      assertThat(authenticator.logInAdministrator("root", "wrong", InetAddresses.forString(HOST)))
+          .isEqualTo(Authenticator.Outcome.REFUSED);
     }
     assertThat(attempt("root", "secret", login(HOST))).isPositive();
   }
@@ -79,24 +86,6 @@ class LoginsTest {
     fail(10, "root", HOST);
 
     assertThat(attempt("root", "secret", login(HOST))).isPositive();
-  }
-
-  @Test
-  void theLogAndTheMemoryAreBounded() {
-    List<String> lines = new ArrayList<>();
-    var failures = new FailedLogins(ticker, lines::add);
-    for (int i = 0; i < 20_000; i++) {
-      failures.note(Origin.direct(InetAddresses.fromInteger(i)), "hush", false);
-    }
-    nanos.addAndGet(10 * SECOND.toNanos());
-    failures.note(Fixtures.origin(HOST), "root", true);
-
-    assertThat(failures.sourceCount()).isLessThanOrEqualTo(FailedLogins.SOURCES_MAX);
-    assertThat(lines)
-        .hasSize(11)
-        .noneMatch(line -> line.contains("hush"))
-        .endsWith(
-            "A login as \"root\" from 10.0.0.1 has failed, after 19990 failures that were not logged");
   }
 
   @Test
@@ -128,7 +117,7 @@ class LoginsTest {
   }
 
   private Logins logins(String settings) {
-    return new Logins(Fixtures.settings(settings), users, ticker);
+    return new Logins(Fixtures.settings(settings), authenticator);
   }
 
   private boolean mayPublish(ConnectionLogin login, String topic) {
@@ -149,7 +138,7 @@ class LoginsTest {
   private Duration attempt(String name, String password, ConnectionLogin login) {
     try {
       return new Gate(Fixtures.BROKER, logins)
-          .checkSigner(new Credentials(name, password).sign(Command.of(code)), login);
+          .checkSigner(Signature.sign(new Credentials(name, password), Command.of(code)), login);
     } catch (Refusal refused) {
       assertThat(password).isEqualTo("wrong");
       return Duration.ZERO;

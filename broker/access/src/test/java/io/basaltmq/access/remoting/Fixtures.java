@@ -1,9 +1,12 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
+import io.basaltmq.access.AccessKeys;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.Origin;
 import io.basaltmq.common.config.ConfigFile;
 import io.basaltmq.common.config.RemoteAccess;
 import io.basaltmq.common.config.Schema;

@@ -1,10 +1,17 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
+import io.basaltmq.access.Authenticator;
+import io.basaltmq.access.ConnectionLogin;
+import io.basaltmq.access.Credentials;
+import io.basaltmq.access.Origin;
+import io.basaltmq.access.PolicyTest;
+import io.basaltmq.access.User;
+import io.basaltmq.access.Users;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Command;
@@ -52,7 +59,8 @@ class GateTest {
     assertThat(
             passes(
                 gate("aclEnable=true"),
-                ANN.sign(
+                Signature.sign(
+                    ANN,
                     Command.of(code).withHeader(Map.of("consumerGroup", "g", "topic", topic)))))
         .isEqualTo(allowed);
   }
@@ -75,7 +83,8 @@ class GateTest {
   void soDoesWhatABodyNames(int code, String body, boolean allowed) {
     assertThat(
             passes(
-                gate("aclEnable=true"), ANN.sign(Command.of(code).withBody(body.getBytes(UTF_8)))))
+                gate("aclEnable=true"),
+                Signature.sign(ANN, Command.of(code).withBody(body.getBytes(UTF_8)))))
         .isEqualTo(allowed);
   }
 
@@ -84,8 +93,9 @@ class GateTest {
     Gate gate = gate("authenticationEnabled=true");
     var root = new Credentials("root", "secret");
 
-    assertThat(passes(gate, root.sign(Command.of(RequestCode.UPDATE_BROKER_CONFIG)))).isTrue();
-    assertThat(passes(gate, root.sign(Command.of(4242)))).isFalse();
+    assertThat(passes(gate, Signature.sign(root, Command.of(RequestCode.UPDATE_BROKER_CONFIG))))
+        .isTrue();
+    assertThat(passes(gate, Signature.sign(root, Command.of(4242)))).isFalse();
   }
 
   @Test
@@ -96,10 +106,12 @@ class GateTest {
 
     assertThat(passes(both, send)).isTrue();
     assertThat(passes(both, Command.of(RequestCode.UPDATE_BROKER_CONFIG))).isFalse();
-    assertThat(passes(both, ANN.sign(Command.of(RequestCode.UPDATE_BROKER_CONFIG)))).isFalse();
+    assertThat(passes(both, Signature.sign(ANN, Command.of(RequestCode.UPDATE_BROKER_CONFIG))))
+        .isFalse();
     assertThat(passes(gate("aclEnable=true\nauthenticationWhitelist=10"), send)).isFalse();
     assertThat(passes(gate("aclEnable=true\nauthorizationWhitelist=10"), send)).isFalse();
-    assertThat(passes(gate("aclEnable=true\nauthorizationWhitelist=10"), ANN.sign(send))).isTrue();
+    assertThat(passes(gate("aclEnable=true\nauthorizationWhitelist=10"), Signature.sign(ANN, send)))
+        .isTrue();
   }
 
   @ParameterizedTest
@@ -132,15 +144,22 @@ class GateTest {
     Gate gate = gate("aclEnable=true");
     Map<String, String> fields = Map.of("srcGroup", "h", "destGroup", "", "consumerGroup", "");
 
-    assertThat(passes(gate, ANN.sign(Command.of(RequestCode.CLONE_OFFSETS).withHeader(fields))))
+    assertThat(
+            passes(
+                gate,
+                Signature.sign(ANN, Command.of(RequestCode.CLONE_OFFSETS).withHeader(fields))))
         .isFalse();
-    assertThat(passes(gate, ANN.sign(Command.of(RequestCode.UNREGISTER_CLIENT).withHeader(fields))))
+    assertThat(
+            passes(
+                gate,
+                Signature.sign(ANN, Command.of(RequestCode.UNREGISTER_CLIENT).withHeader(fields))))
         .isTrue();
   }
 
   private Gate gate(String settings) {
     return new Gate(
-        Fixtures.BROKER, new Logins(Fixtures.settings(settings), users, Ticker.systemTicker()));
+        Fixtures.BROKER,
+        new Logins(Fixtures.settings(settings), new Authenticator(users, Ticker.systemTicker())));
   }
 
   private static boolean passes(Gate gate, Command request) {

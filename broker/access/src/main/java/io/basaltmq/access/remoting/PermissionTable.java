@@ -1,4 +1,4 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static com.google.common.base.Preconditions.checkArgument;
 

@@ -1,17 +1,23 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.Credentials;
+import io.basaltmq.access.User;
+import io.basaltmq.access.Users;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.ProtocolVersion;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -29,6 +35,18 @@ public final class Signature {
 
   private Signature() {}
 
+  /** What signs a server's own calls, if it has credentials. */
+  public static UnaryOperator<Command> ofServer(AccessSettings settings) {
+    return request -> settings.own().map(own -> sign(own, request)).orElse(request);
+  }
+
+  public static Command sign(Credentials signer, Command request) {
+    Map<String, String> fields = new LinkedHashMap<>(request.fields());
+    fields.put(USER_FIELD, signer.accessKey());
+    fields.put(FIELD, of(request.withHeader(fields), signer.secretKey()));
+    return request.withHeader(fields);
+  }
+
   /** The fields that may be passed on to another client, who could replay the rest. */
   public static Map<String, String> strip(Map<String, String> fields) {
     return Maps.filterKeys(fields, name -> !CREDENTIAL_FIELDS.contains(name));
@@ -40,7 +58,7 @@ public final class Signature {
         request.fields().getOrDefault(FIELD, "").getBytes(UTF_8));
   }
 
-  static String of(Command request, String secret) {
+  private static String of(Command request, String secret) {
     var signed = new TreeMap<>(request.fields());
     signed.remove(FIELD);
     if (request.version() <= ProtocolVersion.V4_9_3) {

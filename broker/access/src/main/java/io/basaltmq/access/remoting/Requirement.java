@@ -1,5 +1,6 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
+import io.basaltmq.access.Need;
 import io.basaltmq.remoting.protocol.Command;
 import java.util.function.Function;
 import java.util.stream.Stream;

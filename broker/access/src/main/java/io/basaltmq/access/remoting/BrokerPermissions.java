@@ -1,4 +1,4 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static io.basaltmq.access.Action.CREATE;
 import static io.basaltmq.access.Action.DELETE;
@@ -7,12 +7,15 @@ import static io.basaltmq.access.Action.LIST;
 import static io.basaltmq.access.Action.PUB;
 import static io.basaltmq.access.Action.SUB;
 import static io.basaltmq.access.Action.UPDATE;
-import static io.basaltmq.access.Needs.groupIn;
-import static io.basaltmq.access.Needs.pairIn;
-import static io.basaltmq.access.Needs.topicIn;
+import static io.basaltmq.access.remoting.Needs.groupIn;
+import static io.basaltmq.access.remoting.Needs.pairIn;
+import static io.basaltmq.access.remoting.Needs.topicIn;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Ints;
+import io.basaltmq.access.Action;
+import io.basaltmq.access.Need;
+import io.basaltmq.access.Resource;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.Names;

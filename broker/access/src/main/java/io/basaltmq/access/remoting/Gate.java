@@ -1,8 +1,15 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import com.google.common.base.Ticker;
 import com.google.common.net.InetAddresses;
 import com.google.errorprone.annotations.FormatMethod;
+import io.basaltmq.access.AccessKeys;
+import io.basaltmq.access.AccessSettings;
+import io.basaltmq.access.Authenticator;
+import io.basaltmq.access.ConnectionLogin;
+import io.basaltmq.access.Origin;
+import io.basaltmq.access.User;
+import io.basaltmq.access.Users;
 import io.basaltmq.common.refusal.Cause;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.Command;
@@ -38,7 +45,9 @@ public final class Gate {
     guard(
         routes,
         table,
-        new Logins(settings, Users.of(settings.administrators()), Ticker.systemTicker()));
+        new Logins(
+            settings,
+            new Authenticator(Users.of(settings.administrators()), Ticker.systemTicker())));
   }
 
   private boolean admits(Frame frame, Connection connection) {

@@ -1,6 +1,9 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import com.google.common.base.Strings;
+import io.basaltmq.access.Action;
+import io.basaltmq.access.Need;
+import io.basaltmq.access.Resource;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.Command;
 import java.util.List;

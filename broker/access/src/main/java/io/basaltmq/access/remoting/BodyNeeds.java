@@ -1,4 +1,4 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static io.basaltmq.access.Action.CREATE;
 import static io.basaltmq.access.Action.SUB;
@@ -8,6 +8,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.basaltmq.access.Action;
+import io.basaltmq.access.Need;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.refusal.Refusal;
 import java.io.IOException;

@@ -1,9 +1,11 @@
-package io.basaltmq.access;
+package io.basaltmq.access.remoting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
+import io.basaltmq.access.Authenticator;
+import io.basaltmq.access.Users;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.remoting.protocol.RequestCode;
@@ -108,7 +110,9 @@ class OriginsTest {
     try {
       new Gate(
               table,
-              new Logins(Fixtures.settings(settings), Users.of(List.of()), Ticker.systemTicker()))
+              new Logins(
+                  Fixtures.settings(settings),
+                  new Authenticator(Users.of(List.of()), Ticker.systemTicker())))
           .checkOrigin(code, Fixtures.origin(peer));
       return true;
     } catch (Refusal refused) {
