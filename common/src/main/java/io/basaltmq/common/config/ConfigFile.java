@@ -1,19 +1,14 @@
 package io.basaltmq.common.config;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Utf8;
 import com.google.common.collect.Streams;
 import io.basaltmq.common.lifecycle.DurableFiles;
 import io.basaltmq.common.lifecycle.StartupException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -27,7 +22,8 @@ import java.util.regex.Pattern;
 
 /**
  * Reads Java properties as people and their editors save them: with a byte-order mark, any line
- * ending, spaces around a value, or a comment after it. Each setting keeps its line number.
+ * ending, spaces around a value, or a comment after it. Settings are UTF-8, and comments may hold
+ * any bytes. Each setting keeps its line number.
  */
 public final class ConfigFile {
   /** Includes the no-break and zero-width spaces that come with text pasted from a web page. */
@@ -62,9 +58,7 @@ public final class ConfigFile {
    */
   public static List<Setting> parse(byte[] bytes, String source) {
     try {
-      return entries(new String(bytes, charsetOf(bytes)), source).stream()
-          .map(Entry::setting)
-          .toList();
+      return entries(new String(bytes, UTF_8), source).stream().map(Entry::setting).toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -84,10 +78,8 @@ public final class ConfigFile {
     if (!markedWritable || !Files.isWritable(file) || !Files.isRegularFile(file)) {
       return false;
     }
-    byte[] bytes = Files.readAllBytes(file);
-    Charset charset = charsetOf(bytes);
     DurableFiles.replaceKeepingAccess(
-        file, ConfigText.withValues(new String(bytes, charset), updates).getBytes(charset));
+        file, ConfigText.withValues(Files.readAllBytes(file), updates));
     return true;
   }
 
@@ -134,6 +126,10 @@ public final class ConfigFile {
       throw new StartupException(
           origin + ": expected text, found a NUL byte; save the file as UTF-8");
     }
+    if (line.indexOf('\uFFFD') >= 0) {
+      throw new StartupException(
+          origin + ": a setting has bytes that are not UTF-8; save the file as UTF-8");
+    }
     if (FULL_WIDTH_SEPARATOR.matcher(line).lookingAt()) {
       throw new StartupException(
           origin + ": expected = after the key, found a full-width sign; type a plain =");
@@ -150,16 +146,5 @@ public final class ConfigFile {
             name ->
                 new Setting(SPACE.trimFrom(name), SPACE.trimFrom(parsed.getProperty(name)), origin))
         .toList();
-  }
-
-  /**
-   * One that keeps a byte-order mark as a character, so that the text encodes to the same bytes.
-   */
-  private static Charset charsetOf(byte[] bytes) {
-    // Both bytes of a UTF-16 byte-order mark are 0xFE or 0xFF, which UTF-8 never holds.
-    if (bytes.length >= 2 && (bytes[0] & bytes[1] & 0xFE) == 0xFE) {
-      return bytes[0] == (byte) 0xFE ? UTF_16BE : UTF_16LE;
-    }
-    return Utf8.isWellFormed(bytes) ? UTF_8 : ISO_8859_1;
   }
 }

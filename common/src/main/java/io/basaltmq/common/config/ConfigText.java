@@ -1,6 +1,10 @@
 package io.basaltmq.common.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,17 +26,22 @@ final class ConfigText {
   private ConfigText() {}
 
   /** Each value replaces that of the key's last line, or goes on a new line at the end. */
-  static String withValues(String text, Collection<Setting> updates) throws IOException {
-    String result = text;
+  static byte[] withValues(byte[] file, Collection<Setting> updates) throws IOException {
+    // One character a byte, so that a comment in any encoding is written back as it was.
+    String raw = new String(file, ISO_8859_1);
     for (Setting update : updates) {
-      result = withValue(result, update.name(), escape(update.value()));
+      raw = withValue(raw, update.name(), escape(update.value()));
     }
-    return result;
+    return raw.getBytes(ISO_8859_1);
+  }
+
+  private static String decode(String raw) {
+    return new String(raw.getBytes(ISO_8859_1), UTF_8);
   }
 
   private static String withValue(String text, String name, String value) throws IOException {
     Optional<ConfigFile.Entry> last =
-        ConfigFile.entries(text, "the config file").stream()
+        ConfigFile.entries(decode(text), "the config file").stream()
             .filter(entry -> entry.setting().name().equals(name))
             .reduce((earlier, later) -> later);
     String lineEnd =
@@ -41,7 +50,12 @@ final class ConfigText {
       String ended =
           text.isEmpty() || text.endsWith("\n") || text.endsWith("\r") ? text : text + lineEnd;
       // An empty line stops a last line that ends in a backslash from going on into the new one.
-      return ended + (ConfigFile.endsOpen(text) ? lineEnd : "") + name + "=" + value + lineEnd;
+      return ended
+          + (ConfigFile.endsOpen(decode(text)) ? lineEnd : "")
+          + name
+          + "="
+          + value
+          + lineEnd;
     }
     List<String> lines = new ArrayList<>(Arrays.asList(AFTER_LINE_END.split(text, -1)));
     List<String> old = lines.subList(last.get().firstLine(), last.get().endLine());
@@ -52,7 +66,8 @@ final class ConfigText {
     return String.join("", lines);
   }
 
-  private static String withValueIn(String line, String name, String value) {
+  private static String withValueIn(String raw, String name, String value) {
+    String line = decode(raw);
     int commentAt = COMMENT.matcher(line).results().findFirst().orElseThrow().start();
     Matcher start = NAME_AND_SEPARATOR.matcher(line).region(0, commentAt);
     boolean plain =
@@ -60,7 +75,19 @@ final class ConfigText {
             && start.group().contains(name)
             && !start.group().endsWith(name)
             && !start.group().contains("\\");
-    return (plain ? start.group() : name + "=") + value + line.substring(commentAt);
+    // Decoding keeps every #, so their count finds the comment's own bytes.
+    int hashes = CharMatcher.is('#').countIn(line.substring(0, commentAt));
+    String comment =
+        Splitter.on('#')
+            .limit(hashes + 2)
+            .splitToStream(raw)
+            .skip(hashes + 1L)
+            .findFirst()
+            .map("#"::concat)
+            .orElse("");
+    String gap = comment.isEmpty() ? "" : line.substring(commentAt, line.indexOf('#', commentAt));
+    String setting = (plain ? start.group() : name + "=") + value + gap;
+    return new String(setting.getBytes(UTF_8), ISO_8859_1) + comment;
   }
 
   /** Plain ASCII that reads back as the value, in any encoding, here and in RocketMQ. */

@@ -19,14 +19,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Every key that one kind of server knows: those it honours, refuses and ignores. */
 public final class Schema {
-  /** What a character of several bytes, as in GBK, looks like when read as ISO-8859-1. */
-  private static final Pattern MISDECODED = Pattern.compile("[\\x80-\\xFF]{2}");
 
   private final Map<String, Key<?>> honoured = new LinkedHashMap<>();
   private final Map<String, Unserved> unserved = new LinkedHashMap<>();
@@ -101,14 +98,6 @@ public final class Schema {
         warnings.add(
             "%s: unknown key \"%s\" is ignored%s"
                 .formatted(setting.origin(), setting.name(), suggestionFor(setting.name())));
-      } else if (honoured.containsKey(setting.name())
-          && MISDECODED.matcher(setting.value()).find()) {
-        warnings.add(
-            "%s: %s is read as \"%s\". If that is not what was written, save the whole file as UTF-8."
-                .formatted(
-                    setting.origin(),
-                    setting.name(),
-                    honoured.get(setting.name()).type().shown(setting.value())));
       }
     }
     List<String> withoutEffect = latest.stream().map(Setting::name).filter(this::ignores).toList();

@@ -88,16 +88,17 @@ class ConfigEditorTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "ISO-8859-1", "UTF-8"})
+  @ValueSource(strings = {"GBK", "ISO-8859-1", "UTF-8"})
   void theFileKeepsItsEncodingItsPermissionsAndItsLink(String encoding) throws IOException {
     Path real =
-        Files.write(directory.resolve("real.conf"), "# café\nhours=48\n".getBytes(encoding));
+        Files.write(
+            directory.resolve("real.conf"), "# café\nhours=48  # é # é\n".getBytes(encoding));
     Files.setPosixFilePermissions(real, PosixFilePermissions.fromString("rw-------"));
     Files.createSymbolicLink(file, real);
     start();
     update("hours=5");
     assertThat(file).isSymbolicLink();
-    assertThat(real).hasBinaryContent("# café\nhours=5\n".getBytes(encoding));
+    assertThat(real).hasBinaryContent("# café\nhours=5  # é # é\n".getBytes(encoding));
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
         .isEqualTo("rw-------");
   }

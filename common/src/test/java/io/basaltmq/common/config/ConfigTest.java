@@ -1,7 +1,6 @@
 package io.basaltmq.common.config;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -85,15 +84,13 @@ class ConfigTest {
                 "listenPort=1\n" + CLEAN.strip())
             .map(text -> text.getBytes(UTF_8)),
         Stream.of(
-            CLEAN.getBytes(ISO_8859_1),
+            CLEAN.replace("é", "\\u00e9").replace("\n", " # café\n").getBytes(ISO_8859_1),
             // In GBK the first character ends in 0x85, a line end to a regex, and the last in a
             // backslash.
             CLEAN
                 .replace("é", "\\u00e9")
                 .replace("\n", " # 亝配置乗\n")
-                .getBytes(Charset.forName("GBK")),
-            CLEAN.getBytes(UTF_16),
-            ("\uFEFF" + CLEAN).getBytes(UTF_16LE)));
+                .getBytes(Charset.forName("GBK"))));
   }
 
   @ParameterizedTest
@@ -182,21 +179,20 @@ class ConfigTest {
             "broker.conf:1: root: expected a path, with no quotes, variables, ~, drive letter");
   }
 
-  @Test
-  void aValueInAnotherEncodingIsReadAsRocketMqReadsItWithAWarning() throws IOException {
-    Config config = load("root=/数据".getBytes(Charset.forName("GBK")));
-
-    assertThat(config.get(ROOT)).isEqualTo(Path.of("/Êý¾Ý"));
-    assertThat(config.warnings())
-        .singleElement()
-        .asString()
-        .contains("broker.conf:1: root", "UTF-8");
+  @ParameterizedTest
+  @ValueSource(strings = {"GBK", "ISO-8859-1", "UTF-16", "x-UTF-16LE-BOM"})
+  void aSettingInAnotherEncodingIsRefusedWithItsLine(String encoding) {
+    assertThatThrownBy(() -> load("root=/café".getBytes(Charset.forName(encoding))))
+        .hasMessageContainingAll("broker.conf:1: ", "save the file as UTF-8");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"a=b\\", "a=b\\\n", "a=b\\ # why\n", "a=b\\\u00A0"})
   void anAddedKeyIsNotSwallowedByALastLineThatGoesOn(String text) throws IOException {
-    String updated = ConfigText.withValues(text, List.of(new Setting("c", "d", "update")));
+    String updated =
+        new String(
+            ConfigText.withValues(text.getBytes(UTF_8), List.of(new Setting("c", "d", "update"))),
+            UTF_8);
 
     assertThat(ConfigFile.parse(updated.getBytes(UTF_8), "file"))
         .extracting(setting -> setting.name() + "=" + setting.value())

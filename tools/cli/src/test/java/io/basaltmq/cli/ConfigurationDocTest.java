@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** Holds the text around the generated tables of {@code docs/configuration.md}. */
 class ConfigurationDocTest {
   private static final String REGENERATE =
-      "mvn -pl cli -am test -Dtest=ConfigurationDocTest -Dsurefire.failIfNoSpecifiedTests=false"
+      "mvn -pl tools/cli -am test -Dtest=ConfigurationDocTest -Dsurefire.failIfNoSpecifiedTests=false"
           + " -Ddocs.update";
 
   private static final String PAGE =
@@ -95,7 +95,7 @@ class ConfigurationDocTest {
       | A path that leads to data only as RocketMQ reads it | The start stops, names that folder, and gives the line to write. |
       | A value that cannot be read | The start stops, with the file, the line and what was expected. |
       | A full-width `＝` or `：` after a key | The start stops, with the line. |
-      | Bytes that are not UTF-8 or marked UTF-16 | It is read as ISO-8859-1, as in RocketMQ. Comments do no harm, and a value that looks garbled gets a warning. |
+      | Bytes that are not UTF-8 | In a comment they do no harm. In a setting they stop the start, with the line. So does a file in UTF-16. |
       | A key that asks for something BasaltMQ lacks | The start stops, and names it. |
       | A RocketMQ key that means nothing here | One warning lists all such keys. |
       | An unknown key | A warning, which suggests the nearest known key. |

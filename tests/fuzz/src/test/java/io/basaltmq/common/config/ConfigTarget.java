@@ -4,7 +4,6 @@ import static io.basaltmq.fuzz.Target.holds;
 import static io.basaltmq.fuzz.Target.same;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Utf8;
 import com.google.common.collect.Maps;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.common.lifecycle.StartupException;
@@ -43,9 +42,7 @@ public final class ConfigTarget implements Target {
     } catch (StartupException declared) {
       return refused(declared);
     }
-    if (Utf8.isWellFormed(input)) {
-      checkText(new String(input, UTF_8), settings);
-    }
+    checkText(input, settings);
     try {
       BrokerKeys.SCHEMA.valuesOf(settings).forEach(ConfigTarget::checkPrinted);
       return true;
@@ -59,13 +56,14 @@ public final class ConfigTarget implements Target {
     return false;
   }
 
-  private static void checkText(String text, List<Setting> settings) throws IOException {
+  private static void checkText(byte[] file, List<Setting> settings) throws IOException {
+    String text = new String(file, UTF_8);
     same(parse(text.replaceAll("\r\n|\r|\n", "\r\n")), settings, "with other line ends");
 
     Map<String, String> expected = valuesOf(settings);
     expected.put(KEY, VALUE);
-    String updated = ConfigText.withValues(text, List.of(new Setting(KEY, VALUE, "update")));
-    same(valuesOf(parse(updated)), expected, "after an update");
+    byte[] updated = ConfigText.withValues(file, List.of(new Setting(KEY, VALUE, "update")));
+    same(valuesOf(ConfigFile.parse(updated, "file")), expected, "after an update");
   }
 
   @SuppressWarnings("unchecked") // The value comes from the key's own parser.
