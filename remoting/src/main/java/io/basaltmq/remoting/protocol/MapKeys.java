@@ -4,33 +4,11 @@ import io.basaltmq.common.message.ByteSink;
 import java.util.BitSet;
 
 /**
- * Converts between JSON and RocketMQ's dialect, which writes a map's number and object keys bare:
- * {@code {0:"host:port"}} and {@code {{"queueId":1,"topic":"T"}:5}}.
+ * Makes JSON of RocketMQ's dialect, which writes a map's number and object keys bare: {@code
+ * {0:"host:port"}} and {@code {{"queueId":1,"topic":"T"}:5}}.
  */
 final class MapKeys {
-  /** Starts a key that is to be written bare. No UTF-8 text holds this byte, so no client's can. */
-  static final byte BARE = (byte) 0xFF;
-
   private MapKeys() {}
-
-  /** Takes the quotes from around each key that starts with {@link #BARE}. */
-  static byte[] unquote(byte[] json) {
-    var out = new ByteSink(json.length);
-    int at = 0;
-    while (at < json.length) {
-      if (json[at] == '"' && at + 1 < json.length && json[at + 1] == BARE) {
-        int end = at + 2;
-        while (json[end] != BARE) {
-          end++;
-        }
-        out.put(json, at + 2, end - at - 2);
-        at = end + 2;
-      } else {
-        out.putByte(json[at++]);
-      }
-    }
-    return out.toArray();
-  }
 
   /** Turns each object that stands as a key into a string. Jackson reads bare numbers by itself. */
   static byte[] quoteObjects(byte[] dialect) {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonSerializer;
@@ -12,12 +14,12 @@ import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.google.common.primitives.Bytes;
 import io.basaltmq.common.json.Json;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.common.topic.MessageQueue;
 import java.io.IOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** RocketMQ's dialect of {@link Json}, in which the keys of a map may be numbers or objects. */
 public final class WireJson {
@@ -37,7 +39,7 @@ public final class WireJson {
 
   /** Writes RocketMQ's dialect, in which number and queue keys are bare. */
   public static byte[] write(Object value) {
-    return MapKeys.unquote(Json.write(DIALECT, value));
+    return Json.write(DIALECT, value);
   }
 
   /** Reads either form, or throws a {@link Refusal} that says what is wrong. */
@@ -57,20 +59,33 @@ public final class WireJson {
     }
   }
 
-  /** Jackson insists on quotes, so the key goes between two marks for {@link MapKeys#unquote}. */
+  /** Writes the key's own JSON, with neither quotes around it nor escapes in it. */
   private static final class BareKeySerializer extends JsonSerializer<Object> {
+    private static final JsonGenerator.Feature QUOTES =
+        JsonWriteFeature.QUOTE_FIELD_NAMES.mappedFeature();
+
     @Override
     public void serialize(Object key, JsonGenerator out, SerializerProvider provider)
         throws IOException {
-      byte[] mark = {MapKeys.BARE};
-      byte[] marked = Bytes.concat(mark, Json.write(key), mark);
-      var name =
-          new SerializedString(key.toString()) {
-            {
-              _quotedUTF8Ref = marked;
-            }
-          };
-      out.writeFieldName(name);
+      out.disable(QUOTES).setCharacterEscapes(NoEscapes.INSTANCE);
+      out.writeFieldName(new String(Json.write(key), UTF_8));
+      out.enable(QUOTES).setCharacterEscapes(null);
+    }
+  }
+
+  private static final class NoEscapes extends CharacterEscapes {
+    private static final long serialVersionUID = 1L;
+    static final NoEscapes INSTANCE = new NoEscapes();
+    private final int[] none = new int[128];
+
+    @Override
+    public int[] getEscapeCodesForAscii() {
+      return none;
+    }
+
+    @Override
+    public @Nullable SerializableString getEscapeSequence(int character) {
+      return null;
     }
   }
 

@@ -22,10 +22,7 @@ record Identity(PrivateKey key, List<X509Certificate> chain) {
   private static final String COMMON_NAME = "0603550403";
   private static final String VERSION_3 = "a003020102";
 
-  /**
-   * A new key with a certificate that it signed itself. The JDK has no public way to make one, and
-   * the libraries that do weigh megabytes.
-   */
+  /** A new key with a certificate that it signed itself. The JDK has no public way to make one. */
   static Identity selfMade(boolean rsa) throws GeneralSecurityException {
     KeyPairGenerator generator = KeyPairGenerator.getInstance(rsa ? "RSA" : "EC");
     generator.initialize(rsa ? 2048 : 256);

@@ -27,6 +27,7 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 
 /** What a file of certificates or a key held when it was read, and the setting that names it. */
+// Netty reads RSA and EC PRIVATE KEY only with Bouncy Castle: 0.9 MB of heap even with TLS off.
 record PemFile(String setting, Path path, String text) {
   private static final int BYTES_MAX = 4 << 20;
   private static final String CONVERT = "convert it with openssl pkcs8 -topk8 -v2 aes256";

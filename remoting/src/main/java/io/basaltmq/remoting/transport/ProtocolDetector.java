@@ -7,7 +7,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.ssl.SslContext;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -32,11 +31,13 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
     held = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), held, (ByteBuf) bytes);
-    if (decided || !skipPrefix() || !held.isReadable()) {
+    if (decided || !held.isReadable()) {
       return;
     }
     decided = true;
-    if (held.getByte(held.readerIndex()) == TLS_HANDSHAKE) {
+    if (!prefixSeen && ProxyPrefix.mayBegin(held)) {
+      readPrefix(context);
+    } else if (held.getByte(held.readerIndex()) == TLS_HANDSHAKE) {
       beginTls(context);
     } else if (listening.tls().takesPlain()) {
       leave(context);
@@ -45,23 +46,16 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** False while a prefix is unfinished. */
-  private boolean skipPrefix() {
-    if (prefixSeen || !held.isReadable() || !ProxyPrefix.mayBegin(held)) {
-      return true;
-    }
+  private void readPrefix(ChannelHandlerContext context) {
     if (!listening.takesProxyPrefix()) {
       throw new MalformedFrameException(
           "it begins like a PROXY-protocol prefix, and %s is off"
               .formatted(ListenerSettings.PROXY_PROTOCOL));
     }
-    Optional<ProxyPrefix> prefix = ProxyPrefix.read(held);
-    if (prefix.isPresent()) {
-      prefixSeen = true;
-      held.skipBytes(prefix.get().size());
-      connection.standFor(prefix.get().client().orElse(connection.peer()));
-    }
-    return prefixSeen;
+    var afterPrefix = new ProtocolDetector(listening, connection);
+    afterPrefix.prefixSeen = true;
+    ProxyPrefix.readAfter(context, connection, afterPrefix);
+    leave(context);
   }
 
   private void beginTls(ChannelHandlerContext context) {

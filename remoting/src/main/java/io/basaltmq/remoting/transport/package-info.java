@@ -4,9 +4,9 @@
  * io.basaltmq.remoting.transport.Connection}; a {@link
  * io.basaltmq.remoting.transport.RemotingClient} calls other servers.
  *
- * <p>{@code Admission} counts a new connection, and {@code Opening} takes what its {@code Entrance}
- * allows before the first frame: a {@code ProxyPrefix}, a {@code TlsLayer}. {@code Intake} then
- * cuts frames and dispatches them.
+ * <p>{@code ConnectionLimiter} counts a new connection, and {@code ProtocolDetector} takes what its
+ * {@code ListenerSettings} allow before the first frame: a {@code ProxyPrefix}, a {@code TlsLayer}.
+ * {@code RequestDispatcher} then cuts frames and dispatches them.
  *
  * <p>Invariant: a connection takes no further request while its peer is not reading replies or too
  * much of its work is in hand, so the memory that it holds is bounded. All connections together are

@@ -76,18 +76,21 @@ class ProtocolDetectorTest {
         "PROXY TCP4 localhost 192.0.2.1 4000 10911",
         "PROXY TCP4 192.0.2.7 192.0.2.1 65536 10911",
         "PROXY TCP4 192.0.2.7 192.0.2.1 4000",
+        "PROXY TCP6 fe80::7%lo fe80::1 4000 10911",
         "PROXY UDP4 192.0.2.7 192.0.2.1 4000 10911",
         "3111000cc0000207c00002010fa02a9f",
         "21110004c0000207"
       })
   void aBadPrefixClosesTheConnection(String prefix) {
     trickle(bytesOf(prefix));
+    trickle(new byte[8]);
+    assertThat(connection.balancer()).isEmpty();
     assertThat(channel.isOpen()).isFalse();
   }
 
   @Test
   void aLineWithoutAnEndIsNotKept() {
-    trickle(("PROXY " + "x".repeat(101)).getBytes(ISO_8859_1));
+    trickle(("PROXY " + "x".repeat(103)).getBytes(ISO_8859_1));
     assertThat(channel.isOpen()).isFalse();
   }
 

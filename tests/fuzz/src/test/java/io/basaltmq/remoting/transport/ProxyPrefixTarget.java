@@ -3,15 +3,18 @@ package io.basaltmq.remoting.transport;
 import static io.basaltmq.fuzz.Target.holds;
 import static io.basaltmq.fuzz.Target.same;
 
+import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.fuzz.Target;
-import io.basaltmq.remoting.protocol.MalformedFrameException;
-import io.netty.buffer.ByteBuf;
+import io.basaltmq.remoting.protocol.HeaderCodec;
+import io.basaltmq.remoting.tls.ServerTls;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
 
-/** A prefix is whole exactly at its last byte, and what follows it changes nothing. */
+/** A prefix names the same client however its bytes arrive. */
 public final class ProxyPrefixTarget implements Target {
   @Override
   public List<byte[]> seeds() {
@@ -25,28 +28,23 @@ public final class ProxyPrefixTarget implements Target {
 
   @Override
   public boolean check(byte[] input) {
-    Optional<ProxyPrefix> prefix;
-    try {
-      prefix = read(input, input.length);
-    } catch (MalformedFrameException declared) {
-      return false;
-    }
-    prefix.ifPresent(
-        whole -> {
-          same(read(input, whole.size()), prefix, "without what follows");
-          for (int cut = 1; cut < Math.min(whole.size(), 128); cut++) {
-            holds(
-                ProxyPrefix.mayBegin(Unpooled.wrappedBuffer(input, 0, cut)), "its start is known");
-            same(read(input, cut), Optional.empty(), "a cut prefix");
-          }
-          holds(
-              whole.client().filter(InetSocketAddress::isUnresolved).isEmpty(), "it is an address");
-        });
-    return prefix.isPresent();
+    Optional<InetSocketAddress> client = clientOf(input, input.length);
+    same(clientOf(input, 1), client, "byte by byte");
+    holds(client.filter(InetSocketAddress::isUnresolved).isEmpty(), "it is an address");
+    return client.isPresent();
   }
 
-  private static Optional<ProxyPrefix> read(byte[] input, int length) {
-    ByteBuf bytes = Unpooled.wrappedBuffer(input, 0, length);
-    return length > 0 && ProxyPrefix.mayBegin(bytes) ? ProxyPrefix.read(bytes) : Optional.empty();
+  private static Optional<InetSocketAddress> clientOf(byte[] input, int bytesPerRead) {
+    var channel = new EmbeddedChannel();
+    var balancer = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
+    var connection =
+        new Connection(channel, balancer, HeaderCodec.JSON, new Routes(), Budgets.unlimited());
+    var listening = new ListenerSettings(ServerTls.DISABLED, true, Limit.NONE);
+    channel.pipeline().addFirst(new ProtocolDetector(listening, connection));
+    for (int at = 0; at < input.length && channel.isOpen(); at += bytesPerRead) {
+      channel.writeInbound(Unpooled.buffer().writeBytes(input, at, bytesPerRead));
+    }
+    channel.finishAndReleaseAll();
+    return connection.balancer().map(known -> connection.peer());
   }
 }
