@@ -95,6 +95,11 @@ launch() {
     *) [ "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN 2>/dev/null || echo 3)" -gt 2 ] || flags="$flags -XX:+UseSerialGC" ;;
   esac
 
+  # Unless it is told whether the C library is musl, RocksDB starts a shell to find out.
+  for loader in /lib/ld-musl-*; do
+    [ -e "$loader" ] || export ROCKSDB_MUSL_LIBC="${ROCKSDB_MUSL_LIBC:-false}"
+  done
+
   # The user's flags come last and so win. Ours name no -Xmx, so that an -Xms never clashes.
   # shellcheck disable=SC2086 # It holds several flags.
   exec "$java" -XX:+ExitOnOutOfMemoryError -XX:-OmitStackTraceInFastThrow $flags "$@"

@@ -57,7 +57,7 @@ public final class MasterCalls implements AutoCloseable {
   Source locate() throws IOException {
     lookUp().ifPresent(this::turnTo);
     var config = new Properties();
-    config.load(new StringReader(configText()));
+    config.load(new StringReader(new String(call(RequestCode.GET_BROKER_CONFIG).body(), UTF_8)));
     // The last one may be back in another role, and its log then says nothing about this one.
     if (!self.brokerName().equals(config.getProperty("brokerName"))
         || "SLAVE".equals(config.getProperty("brokerRole"))) {
@@ -85,9 +85,6 @@ public final class MasterCalls implements AutoCloseable {
 
   /** One of the master's {@link Tickets}, or no bytes if it asks for none. */
   byte[] ticket() throws IOException {
-    if (isRocketMq()) {
-      return new byte[0];
-    }
     Command reply = master().call(Command.of(RequestCode.REPLICATION_TICKET), TIMEOUT);
     if (reply.code() == ResponseCode.SUCCESS) {
       return reply.body();
@@ -100,13 +97,14 @@ public final class MasterCalls implements AutoCloseable {
     return new byte[0];
   }
 
-  private String configText() throws IOException {
-    return new String(call(RequestCode.GET_BROKER_CONFIG).body(), UTF_8);
-  }
-
   /** Asked each time, since a master may be replaced by the other product at the same address. */
   boolean isRocketMq() throws IOException {
-    return !configText().contains("\nbasaltIndexMemoryMiB=");
+    // Only ours knows these. The second costs more, and is for a release without tickets.
+    return isUnknown(RequestCode.REPLICATION_TICKET) && isUnknown(RequestCode.BROKER_STATUS);
+  }
+
+  private boolean isUnknown(int requestCode) throws IOException {
+    return master().call(Command.of(requestCode), TIMEOUT).code() == ResponseCode.NOT_SUPPORTED;
   }
 
   Tables table(int requestCode) throws IOException {

@@ -1,12 +1,17 @@
 package io.basaltmq.store.file.retention;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+
 import com.google.common.base.Ticker;
 import io.basaltmq.common.lifecycle.Pace;
 import io.basaltmq.common.lifecycle.Worker;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.SyncFailedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,8 +25,7 @@ public final class FullDiskRetry implements Worker {
   /** A write that has failed and been cleaned up can leave this much free. */
   private static final long FULL_BELOW_BYTES = 128 << 20;
 
-  /** A quota, or a lack of inodes, leaves bytes free. */
-  private static final Pattern NO_ROOM = Pattern.compile("No space left|quota exceeded");
+  private static final Duration TRIAL_PERIOD = Duration.ofSeconds(10);
 
   /** RocksDB refuses writes until it has noticed that there is room again. */
   private static final Duration GRACE = Duration.ofMinutes(2);
@@ -30,12 +34,15 @@ public final class FullDiskRetry implements Worker {
 
   private final Worker worker;
   private final DiskUse.Gauge disk;
+  private final Path directory;
   private final Pace sinceFull;
   private final Pace sinceFailure;
   private boolean wasFull;
   private boolean failing;
 
-  public FullDiskRetry(Worker worker, DiskUse.Gauge disk, Ticker ticker) {
+  /** {@code directory} is on the volume that {@code disk} measures. */
+  public FullDiskRetry(Worker worker, DiskUse.Gauge disk, Path directory, Ticker ticker) {
+    this.directory = directory;
     this.worker = worker;
     this.disk = disk;
     this.sinceFull = new Pace(ticker);
@@ -55,7 +62,8 @@ public final class FullDiskRetry implements Worker {
     } catch (SyncFailedException e) {
       throw e;
     } catch (IOException e) {
-      if (disk.read().freeBytes() < FULL_BELOW_BYTES || NO_ROOM.matcher(e.toString()).find()) {
+      if (disk.read().freeBytes() < FULL_BELOW_BYTES
+          || ((!wasFull || sinceFull.isDue(TRIAL_PERIOD)) && refusesTrialFile())) {
         wasFull = true;
         sinceFull.restart();
       } else if (!wasFull || sinceFull.isDue(GRACE)) {
@@ -67,6 +75,22 @@ public final class FullDiskRetry implements Worker {
       failing = true;
       sinceFailure.restart();
       return RETRY_PERIOD.toMillis();
+    }
+  }
+
+  /** A quota, or a lack of inodes, leaves bytes free, and Java does not give the error's number. */
+  private boolean refusesTrialFile() {
+    var block = new byte[64 << 10];
+    try (OutputStream trial =
+        Files.newOutputStream(
+            directory.resolve("room-" + Thread.currentThread().getId()), CREATE, DELETE_ON_CLOSE)) {
+      for (long written = 0; written < FULL_BELOW_BYTES; written += block.length) {
+        trial.write(block);
+      }
+      return false;
+    } catch (IOException refused) {
+      // Waiting does not mend a volume that has become read-only, or a permission.
+      return Files.isWritable(directory);
     }
   }
 }

@@ -39,7 +39,6 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Snapshot;
 import org.rocksdb.Statistics;
-import org.rocksdb.Status;
 import org.rocksdb.WALRecoveryMode;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -372,18 +371,6 @@ public final class Database implements AutoCloseable {
     } finally {
       gate.readLock().unlock();
     }
-  }
-
-  /** Whether the failure comes from what the files hold, and not from the disk or a permission. */
-  public static boolean isDamage(IOException failure) {
-    Status status = failure.getCause() instanceof RocksDBException cause ? cause.getStatus() : null;
-    if (status == null) {
-      return false;
-    }
-    // RocksDB calls it corruption when it cannot look at a file that its manifest names.
-    String state = String.valueOf(status.getState());
-    return state.contains("No such file")
-        || (status.getCode() != Status.Code.IOError && !state.contains("IO error"));
   }
 
   private static IOException failure(Path directory, RocksDBException cause) {

@@ -29,7 +29,6 @@ final class NativeLibrary {
 
   static void load(Path directory) throws IOException {
     Platform.check();
-    Libc.tellRocksDb();
     try {
       loadFrom(directory);
       RocksDB.loadLibrary();

@@ -43,7 +43,7 @@ public final class ViewDatabase implements AutoCloseable {
     try {
       return new ViewDatabase(runtime, directory, Database.Durability.REPLAYED, families);
     } catch (IOException e) {
-      if (!Database.isDamage(e)) {
+      if (!OpenFailure.isDamage(e, directory)) {
         throw e;
       }
       log.error("An index does not open, and will be rebuilt: {}", e.getMessage());

@@ -1,5 +1,6 @@
 package io.basaltmq.store.rocksdb.metadata;
 
+import static io.basaltmq.store.rocksdb.db.OpenFailure.currentManifest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -45,10 +46,6 @@ final class ManifestNote {
     return noted == null || length >= noted
         ? Optional.empty()
         : Optional.of(new Damage(manifest, "has %d bytes, and had %d".formatted(length, noted)));
-  }
-
-  private static Path currentManifest(Path database) throws IOException {
-    return database.resolve(textOf(database.resolve("CURRENT")).replaceAll("[^\\w-]", ""));
   }
 
   private static String textOf(Path file) throws IOException {

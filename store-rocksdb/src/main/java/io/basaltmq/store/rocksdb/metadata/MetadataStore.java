@@ -13,8 +13,8 @@ import io.basaltmq.store.file.view.Marker;
 import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.rocksdb.db.Changes;
 import io.basaltmq.store.rocksdb.db.Codec;
-import io.basaltmq.store.rocksdb.db.Database;
 import io.basaltmq.store.rocksdb.db.Family;
+import io.basaltmq.store.rocksdb.db.OpenFailure;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.db.RowExport;
 import io.basaltmq.store.rocksdb.db.ViewDatabase;
@@ -101,7 +101,7 @@ public final class MetadataStore implements View, AutoCloseable {
       opened.release();
       return metadata;
     } catch (IOException e) {
-      if (Database.isDamage(e)) {
+      if (OpenFailure.isDamage(e, store.metadata())) {
         throw new StartupException(e.getMessage() + ". " + Damage.REMEDY, e);
       }
       throw e;

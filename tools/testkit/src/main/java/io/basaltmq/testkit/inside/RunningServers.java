@@ -18,7 +18,9 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.RemotingClient;
+import io.netty.channel.unix.Errors;
 import java.io.IOException;
+import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,11 +97,17 @@ public final class RunningServers implements Servers {
         config.warnings().forEach(log::warn);
         return broker;
       } catch (StartupException e) {
-        if (tries == PORT_TRIES || !String.valueOf(e.getMessage()).contains("cannot listen")) {
+        if (tries == PORT_TRIES || !isPortTaken(e)) {
           throw e;
         }
       }
     }
+  }
+
+  /** Netty's native transport reports a failed bind in a class of its own. */
+  private static boolean isPortTaken(StartupException failure) {
+    return failure.getCause() instanceof BindException
+        || failure.getCause() instanceof Errors.NativeIoException;
   }
 
   private Config brokerConfig(Path store, Map<String, String> settings) {
