@@ -1,6 +1,9 @@
 package io.basaltmq.cli.text;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import java.text.ParsePosition;
 import java.time.Clock;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -11,11 +14,16 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Points in time, read and written in the clock's zone. What it writes it also reads. */
 public final class Times {
@@ -31,15 +39,18 @@ public final class Times {
   private static final Pattern AHEAD = Pattern.compile("(?i)(?:\\+|in )(.+)");
   private static final Pattern AGO = Pattern.compile("(?i)(.+) ago");
   private static final Pattern DAY_OR_MONTH_FIRST = Pattern.compile("\\d\\d?[/.-]\\d\\d?\\b.*");
-  private static final Pattern CALENDAR =
-      Pattern.compile(
-          """
-          (?ix)
-          (?: (?<day> \\d{4}-\\d\\d-\\d\\d | today | tomorrow | yesterday) (?: T | \\s+ | $) )?
-          (?: (?<hour> \\d\\d?) (?<rest> :\\d\\d (?: :\\d\\d (?: \\.\\d{1,9})? )? )?
-              \\s* (?<half> [ap]m\\b)? )?
-          \\s* (?<zone> [+-]\\d\\d(?: :?\\d\\d)? | [a-z][\\w/+:-]* )?
-          """);
+  private static final Map<String, Integer> DAYS_AHEAD =
+      Map.of("yesterday", -1, "today", 0, "tomorrow", 1);
+
+  private static final DateTimeFormatter CALENDAR =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .appendPattern("[uuuu-MM-dd]['T'][ ][h[:mm[:ss]][ ]a")
+          .parseDefaulting(ChronoField.MINUTE_OF_HOUR, 0)
+          .appendPattern("][H:mm[:ss[")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+          .toFormatter(Locale.US)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private final Clock clock;
 
@@ -103,16 +114,28 @@ public final class Times {
   }
 
   private Instant onCalendar(String text) throws UnreadableException {
-    Matcher parts = CALENDAR.matcher(text);
-    if (!parts.matches() || !isComplete(parts)) {
+    String words = CharMatcher.whitespace().collapseFrom(text, ' ');
+    String first = Ascii.toLowerCase(Splitter.on(' ').splitToList(words).get(0));
+    Integer daysAhead = DAYS_AHEAD.get(first);
+    var position = new ParsePosition(daysAhead == null ? 0 : first.length());
+    // A region is kept from the formatter, to which America begins with "am".
+    int end = words.contains("/") ? Math.max(0, words.lastIndexOf(' ')) : words.length();
+    TemporalAccessor parts = CALENDAR.parse(words.substring(0, end), position);
+    LocalDate date = parts.query(TemporalQueries.localDate());
+    LocalTime time = parts.query(TemporalQueries.localTime());
+    String rest = words.substring(position.getIndex()).strip();
+    if ((date == null && time == null && daysAhead == null) || !rest.matches("|[a-zA-Z+-]\\S*")) {
       throw new UnreadableException(
           text, "is not a time, such as 2027-01-01T09:00:00Z, \"tomorrow 9am\", 17:30 or +10m");
     }
-    ZoneId zone = zone(parts.group("zone"), text);
-    var local = LocalDateTime.of(day(parts.group("day"), zone), timeOfDay(parts));
-    if (parts.group("hour") == null) {
-      return local.toLocalDate().atStartOfDay(zone).toInstant();
+    ZoneId zone = zone(rest, text);
+    if (date == null) {
+      date = LocalDate.ofInstant(now(), zone).plusDays(daysAhead == null ? 0 : daysAhead);
     }
+    if (time == null) {
+      return date.atStartOfDay(zone).toInstant();
+    }
+    LocalDateTime local = date.atTime(time);
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
     if (offsets.isEmpty()) {
       throw new UnreadableException(text, "is skipped in " + zone + ", as the clocks go forward");
@@ -126,15 +149,8 @@ public final class Times {
     return local.toInstant(offsets.get(0));
   }
 
-  /** An hour needs its minutes, or am or pm. */
-  private static boolean isComplete(Matcher parts) {
-    return parts.group("hour") == null
-        ? parts.group("day") != null
-        : parts.group("rest") != null || parts.group("half") != null;
-  }
-
-  private ZoneId zone(@Nullable String name, String text) throws UnreadableException {
-    if (name == null) {
+  private ZoneId zone(String name, String text) throws UnreadableException {
+    if (name.isEmpty()) {
       return clock.getZone();
     }
     if (name.matches("(?i)z|utc|gmt")) {
@@ -152,31 +168,5 @@ public final class Times {
 
   private static boolean isRegion(String name) {
     return ZoneId.getAvailableZoneIds().contains(name);
-  }
-
-  private LocalDate day(@Nullable String name, ZoneId zone) {
-    LocalDate today = LocalDate.ofInstant(now(), zone);
-    return switch (name == null ? "today" : Ascii.toLowerCase(name)) {
-      case "today" -> today;
-      case "tomorrow" -> today.plusDays(1);
-      case "yesterday" -> today.minusDays(1);
-      default -> LocalDate.parse(name);
-    };
-  }
-
-  private static LocalTime timeOfDay(Matcher parts) {
-    if (parts.group("hour") == null) {
-      return LocalTime.MIDNIGHT;
-    }
-    int hour = Integer.parseInt(parts.group("hour"));
-    String half = parts.group("half");
-    if (half != null) {
-      if (hour < 1 || hour > 12) {
-        throw new DateTimeException("no such hour");
-      }
-      hour = hour % 12 + (Ascii.equalsIgnoreCase(half, "pm") ? 12 : 0);
-    }
-    String rest = parts.group("rest");
-    return LocalTime.parse("00" + (rest == null ? ":00" : rest)).withHour(hour);
   }
 }
