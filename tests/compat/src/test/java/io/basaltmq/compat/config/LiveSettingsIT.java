@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.rocketmq.common.MixAll;
 import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -110,13 +111,26 @@ class LiveSettingsIT {
     broker.call(Requests.send(queue, "x".repeat(300_000))).ok();
   }
 
-  /** A sync cannot be seen from outside, only that a send does not wait for the periodic one. */
   private void theFlushModeApplies() {
     MessageQueue queue = broker.createQueue();
-    set("flushDiskType=SYNC_FLUSH", "flushIntervalCommitLog=3600000", "syncFlushTimeout=20000");
-    broker.sendAll(queue, Messages.numbered("synced", 3));
+    // With nobody waiting, nothing is synced for an hour.
+    set("flushDiskType=ASYNC_FLUSH", "flushIntervalCommitLog=3600000");
+    broker.send(queue, "not synced");
+    assertThat(unsynced()).isNotEqualTo("0 B");
+
+    set("flushDiskType=SYNC_FLUSH", "syncFlushTimeout=20000");
+    broker.send(queue, "synced");
+    assertThat(unsynced()).isEqualTo("0 B");
     set("flushDiskType=ASYNC_FLUSH", "flushIntervalCommitLog=500");
-    assertThat(broker.send(queue, "not synced")).isEqualTo(3);
+  }
+
+  private String unsynced() {
+    return broker
+        .call(Request.of(RequestCode.GET_BROKER_RUNTIME_INFO))
+        .ok()
+        .json()
+        .getJSONObject("table")
+        .getString("remainHowManyDataToFlush");
   }
 
   private void retentionApplies() {

@@ -129,6 +129,7 @@ class MetricsIT {
 
   @Test
   @OursOnly("the dashboard, the rules and basalt_* are ours")
+  @Tag("slow")
   void aRealPrometheusScrapesAndRunsTheShippedQueries() throws Exception {
     Path promtool = Programs.require("promtool");
     Prometheus prometheus = rig.own(new Prometheus(Programs.require("prometheus"), port));
@@ -243,6 +244,7 @@ class MetricsIT {
 
   @Test
   @OursOnly("it reads our log, and runs two exporters")
+  @Tag("slow")
   void aSilentCollectorHoldsUpNeitherSendsNorTheLogNorAStop() throws IOException {
     ServerSocket silent = rig.own(new ServerSocket(port, 50, InetAddress.getLoopbackAddress()));
     silent.setSoTimeout(Patience.LIMIT_MILLIS);

@@ -6,11 +6,11 @@ import io.basaltmq.compat.support.OursOnly;
 import io.basaltmq.harness.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @OursOnly("It reads our manual.")
 class CommandTableIT {
@@ -37,23 +37,11 @@ class CommandTableIT {
     assertThat(tested).containsExactlyInAnyOrderElementsOf(listedAs("Refused"));
   }
 
+  /** The commands are spread over the quick tests and the slow ones, so both must have run. */
   @Test
-  void whatItCallsServedIsRunByATest() throws IOException {
-    var sources = new StringBuilder();
-    try (Stream<Path> files =
-        Files.list(
-            Checkout.root().resolve("tests/compat/src/test/java/io/basaltmq/compat/mqadmin"))) {
-      for (Path file : files.toList()) {
-        sources.append(Files.readString(file));
-      }
-    }
-
-    assertThat(listedAs("Served"))
-        .allMatch(
-            name ->
-                Pattern.compile("(mqadmin|words)\\(\\s*\"%1$s\\b|void %1$s[A-Z]".formatted(name))
-                    .matcher(sources)
-                    .find());
+  @EnabledIfSystemProperty(named = "compat.afterAllTests", matches = "true")
+  void whatItCallsServedWasRunByATest() throws IOException {
+    assertThat(Files.readAllLines(Mqadmin.SUCCEEDED)).containsAll(listedAs("Served"));
   }
 
   private static List<String> listedAs(String... states) throws IOException {

@@ -1,15 +1,22 @@
 package io.basaltmq.compat.mqadmin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import io.basaltmq.compat.support.QuickExit;
+import io.basaltmq.harness.Checkout;
 import io.basaltmq.harness.Server;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -34,6 +41,10 @@ final class Mqadmin extends MQAdminStartup {
   /** What one command prints. {@code enough} ends a command that would repeat for ever. */
   private record Capture(
       ByteArrayOutputStream out, ByteArrayOutputStream err, Predicate<String> enough) {}
+
+  /** A line for each command that has run here without an error, since the last clean. */
+  static final Path SUCCEEDED =
+      Checkout.root().resolve("tests/compat/target/mqadmin-succeeded.txt");
 
   private static final ThreadLocal<Capture> capture = new ThreadLocal<>();
 
@@ -92,7 +103,18 @@ final class Mqadmin extends MQAdminStartup {
     } finally {
       System.clearProperty(MixAll.NAMESRV_ADDR_PROPERTY);
     }
+    if (printed.err.size() == 0) {
+      noteSuccess(command.commandName());
+    }
     return new Output(printed.out.toString(UTF_8), printed.err.toString(UTF_8));
+  }
+
+  private static void noteSuccess(String commandName) {
+    try {
+      Files.write(SUCCEEDED, List.of(commandName), CREATE, APPEND);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Some commands keep a client that they have shut down, so none is used twice. */

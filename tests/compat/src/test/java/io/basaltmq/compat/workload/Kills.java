@@ -19,7 +19,9 @@ public final class Kills {
 
   private Kills() {}
 
-  /** Every third round also loses the indexes, and every fourth is killed again as it starts. */
+  /**
+   * Of three rounds, the second also loses the indexes, and the third is killed again as it starts.
+   */
   public static Tally run(Rig rig, Function<List<MessageQueue>, Workload> kind) {
     var random = new Random(SEED);
     Server server = rig.start(Trial.broker());
@@ -31,7 +33,7 @@ public final class Kills {
         assertThat(indexes).isDirectory();
         Scratch.deleteTree(indexes);
       }
-      if (round % 4 == 3) {
+      if (round % 3 == 2) {
         server.launch();
         Patience.untilAfter(System.currentTimeMillis() + 300 + random.nextInt(1_200));
         server.kill();
