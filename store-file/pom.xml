@@ -11,6 +11,11 @@
   <artifactId>basaltmq-store-file</artifactId>
   <description>The commit log: segments, the writer, flushing, recovery, retention and the view interfaces.</description>
 
+  <properties>
+    <!-- Its tests are long, and share nothing. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.basaltmq</groupId>
@@ -23,4 +28,20 @@
       <version>4.0.0</version>
     </dependency>
   </dependencies>
+
+  <!-- The stepped store also serves the tests of the modules that stand on this one. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

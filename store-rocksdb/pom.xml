@@ -27,6 +27,13 @@
       <artifactId>rocksdbjni</artifactId>
       <version>11.8.1</version>
     </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-store-file</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- The stepped store also serves the tests of the modules that stand on this one. -->

@@ -28,5 +28,12 @@
       <artifactId>basaltmq-store-file</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.basaltmq</groupId>
+      <artifactId>basaltmq-store-file</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

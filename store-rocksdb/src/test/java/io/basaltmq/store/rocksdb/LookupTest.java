@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class LookupTest extends StoreFixture {
+class LookupTest extends EachEngine {
   private static KeyQuery query(String topic, String key, int countMax) {
     return new KeyQuery(topic, 0, key, 0, Long.MAX_VALUE, countMax, 1 << 20);
   }
@@ -62,7 +62,7 @@ class LookupTest extends StoreFixture {
     long lastOfEpoch = (1L << 30) - SteppedStore.SEGMENT_BYTES;
     Files.move(store.segmentAt(0), store.segmentAt(lastOfEpoch));
     store.open();
-    List<String> sent = fill("T", 40);
+    List<String> sent = store.fill("T", 40);
     store.settle();
     assertThat(store.find(query("T", "shared", 99))).isEqualTo(sent);
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever happens in whatever order, the store agrees with a list of what was sent. */
-class RandomHistoryTest extends StoreFixture {
+class RandomHistoryTest extends EachEngine {
   private static final int QUEUES = 3;
   private static final List<String> TOPICS = List.of("A", "B", "Rare");
 

@@ -1,13 +1,11 @@
-package io.basaltmq.store.rocksdb;
+package io.basaltmq.store.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.basaltmq.common.lifecycle.StartupException;
-import io.basaltmq.store.file.StoreDirectory;
 import io.basaltmq.store.file.engine.EngineKind;
-import io.basaltmq.store.file.log.DamagedLogException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RecoveryTest extends StoreFixture {
+public class RecoveryTest extends StoreFixture {
   @Test
   void aKillIsRecoveredFromTheCheckpointWithoutARebuild() throws IOException {
     List<String> sent = new ArrayList<>(fill("T", 100));
@@ -81,24 +79,10 @@ class RecoveryTest extends StoreFixture {
   }
 
   @Test
-  void aDamagedOldRecordIsNeitherServedNorSkippedByARebuild() throws IOException {
-    long damaged = store.send("T", 0, "damaged").logOffset();
-    fill("T", 100);
-    store.close();
-    store.overwrite(damaged + 90, new byte[] {'!'});
-
-    store.open();
-    assertThatThrownBy(() -> store.bodies("T", 0)).isInstanceOf(DamagedLogException.class);
-    store.close();
-    store.deleteIndexes();
-    assertRefused(store.segmentAt(damaged) + " is damaged");
-  }
-
-  @Test
   void anIndexThatDoesNotOpenIsRebuilt() throws IOException {
     List<String> sent = fill("T", 50);
     store.close();
-    String keyFile = engine == EngineKind.ROCKSDB ? "rocksdb/CURRENT" : "file/manifest";
+    String keyFile = engine() == EngineKind.ROCKSDB ? "rocksdb/CURRENT" : "file/manifest";
     Files.writeString(store.root.resolve("basalt-index/queues").resolve(keyFile), "nonsense");
     assertThat(store.open().bodies("T", 0)).isEqualTo(sent);
   }
@@ -118,28 +102,20 @@ class RecoveryTest extends StoreFixture {
   void aMissingSegmentIsNamed() throws IOException {
     fill("T", 100);
     store.close();
-    Files.delete(store.segmentAt(SteppedStore.SEGMENT_BYTES));
-    assertRefused(store.segmentAt(SteppedStore.SEGMENT_BYTES) + " is missing");
+    Files.delete(store.segmentAt(SteppedFileStore.SEGMENT_BYTES));
+    assertRefused(store.segmentAt(SteppedFileStore.SEGMENT_BYTES) + " is missing");
   }
 
   @Test
   void aMissingLogIsNotTakenForAnEmptyOne() throws IOException {
     fill("T", 1);
     store.close();
-    SteppedStore.delete(store.root.resolve("commitlog"));
+    SteppedFileStore.delete(store.root.resolve("commitlog"));
     assertRefused("holds no commit log");
   }
 
-  @Test
-  void missingMetadataIsNamed() throws IOException {
-    store.close();
-    SteppedStore.delete(store.root.resolve("config/basalt-metadata"));
-    assertRefused("basalt-metadata is missing");
-    assertRefused("basalt-metadata is missing");
-  }
-
   @ParameterizedTest
-  @ValueSource(ints = {SteppedStore.SEGMENT_BYTES / 2, SteppedStore.SEGMENT_BYTES * 2})
+  @ValueSource(ints = {SteppedFileStore.SEGMENT_BYTES / 2, SteppedFileStore.SEGMENT_BYTES * 2})
   void anotherSegmentSizeIsRefused(int segmentBytes) throws IOException {
     fill("T", 30);
     store.close();
@@ -169,7 +145,7 @@ class RecoveryTest extends StoreFixture {
     assertThat(store.open().messages.log().end()).isEqualTo(torn);
   }
 
-  private void assertRefused(String cause) {
+  protected void assertRefused(String cause) {
     assertThatThrownBy(store::open)
         .isInstanceOf(StartupException.class)
         .hasMessageContaining(cause);
@@ -178,7 +154,7 @@ class RecoveryTest extends StoreFixture {
   @Test
   void onlyTheEndOfALargeSegmentIsCheckedAndATailThatIsGoneIsStillNoticed() throws IOException {
     store.close();
-    SteppedStore.delete(store.root);
+    SteppedFileStore.delete(store.root);
     store.segmentBytes = 32 << 20;
     long first = store.open().send("T", 0, "first").logOffset();
     for (int i = 0; i < 12; i++) {
@@ -200,8 +176,8 @@ class RecoveryTest extends StoreFixture {
     List<String> sent = fill("T", 20);
     store.settle();
     store.close();
-    Path index = store.root.resolve("basalt-index/queues").resolve(engine.label());
-    Path file = index.resolve(engine == EngineKind.FILE ? "manifest" : "LOCK");
+    Path index = store.root.resolve("basalt-index/queues").resolve(engine().label());
+    Path file = index.resolve(engine() == EngineKind.FILE ? "manifest" : "LOCK");
     Path aside = Files.move(file, store.root.resolve("aside"));
     Files.createDirectory(file);
 

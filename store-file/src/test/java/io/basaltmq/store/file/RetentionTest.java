@@ -1,4 +1,4 @@
-package io.basaltmq.store.rocksdb;
+package io.basaltmq.store.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,13 +22,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class RetentionTest extends StoreFixture {
-  private static final int SEGMENT = SteppedStore.SEGMENT_BYTES;
+public class RetentionTest extends StoreFixture {
+  private static final int SEGMENT = SteppedFileStore.SEGMENT_BYTES;
 
   @Test
   void aQueuesNumberingOutlivesItsMessagesRoundAfterRoundAndARebuild() throws IOException {
     fill("Idle", 7);
-    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO);
     for (int round = 0; round < 3; round++) {
       long before = store.messages.log().end();
       fill("Busy", 60);
@@ -47,11 +47,11 @@ class RetentionTest extends StoreFixture {
   @Test
   void aCarryThatASendOvertookDoesNotSetTheNumberingBack() throws IOException {
     fill("Idle", 8);
-    store.send("Busy", 0, "x".repeat(SteppedStore.SEGMENT_BYTES * 2 / 3));
-    store.send("Busy", 0, "x".repeat(SteppedStore.SEGMENT_BYTES * 2 / 3));
+    store.send("Busy", 0, "x".repeat(SteppedFileStore.SEGMENT_BYTES * 2 / 3));
+    store.send("Busy", 0, "x".repeat(SteppedFileStore.SEGMENT_BYTES * 2 / 3));
     var stale = store.messages.markers().append(Marker.queuesCarried("Idle", Map.of(0, 7L)), false);
     store.stepWriter();
-    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO);
     store.settle();
     assertThat(store.messages.log().start()).isPositive().isLessThan(stale.join());
 
@@ -63,7 +63,7 @@ class RetentionTest extends StoreFixture {
   @Test
   void theActiveSegmentStays() throws IOException {
     List<String> sent = fill("T", 5);
-    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO);
     store.settle();
     assertThat(store.bodies("T", 0)).isEqualTo(sent);
   }
@@ -71,7 +71,7 @@ class RetentionTest extends StoreFixture {
   @Test
   void expiredSegmentsWaitForTheirHourUnlessTheDiskIsFilling() throws IOException {
     fill("T", 100);
-    store.retention = SteppedStore.keeping(Duration.ZERO, Set.of(), EarlyDeletion.ANY);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO, Set.of(), EarlyDeletion.ANY);
     store.settle();
     assertThat(store.messages.log().start()).isZero();
 
@@ -95,7 +95,7 @@ class RetentionTest extends StoreFixture {
   @Test
   void withoutForcingAFullDiskIsReportedAndNothingIsDeleted() throws IOException {
     fill("T", 100);
-    store.retention = SteppedStore.keeping(Duration.ofDays(9), Set.of(), EarlyDeletion.NONE);
+    store.retention = SteppedFileStore.keeping(Duration.ofDays(9), Set.of(), EarlyDeletion.NONE);
     store.disk = new DiskUse(950_000, 50_000);
     store.settle();
     assertThat(store.messages.log().start()).isZero();
@@ -131,13 +131,13 @@ class RetentionTest extends StoreFixture {
     fill("T", 100);
     store.messages.retention().spare(below -> List.of(new Unread("T", null, 0)));
     store.disk = new DiskUse(950_000, 50_000);
-    store.retention = SteppedStore.keeping(Duration.ofDays(9), Set.of(), EarlyDeletion.ANY);
+    store.retention = SteppedFileStore.keeping(Duration.ofDays(9), Set.of(), EarlyDeletion.ANY);
     store.settle();
     long forced = store.messages.log().start();
     assertThat(forced).isPositive();
 
     fill("T", 100);
-    store.retention = SteppedStore.keeping(Duration.ZERO, Set.of(), EarlyDeletion.CONSUMED);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO, Set.of(), EarlyDeletion.CONSUMED);
     store.settle();
     assertThat(store.messages.log().start()).isGreaterThan(forced);
   }
@@ -176,7 +176,7 @@ class RetentionTest extends StoreFixture {
         .retention()
         .carryWith(floor -> CompletableFuture.completedFuture(floors.add(floor)));
     fill("T", 200);
-    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO);
     store.disk = new DiskUse(0, 4 * SEGMENT);
     store.settle();
     assertThat(floors).startsWith(2L * SEGMENT, 4L * SEGMENT);
@@ -187,7 +187,7 @@ class RetentionTest extends StoreFixture {
     var carried = new CompletableFuture<>();
     store.messages.retention().carryWith(floor -> carried);
     fill("T", 100);
-    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO);
     store.settle();
     assertThat(store.messages.log().start()).isZero();
 
@@ -201,7 +201,7 @@ class RetentionTest extends StoreFixture {
     List<String> sent = fill("T", 100);
     try (LogReader reader = store.messages.log().reader()) {
       MessageRecord first = reader.read(0);
-      store.retention = SteppedStore.keeping(Duration.ZERO);
+      store.retention = SteppedFileStore.keeping(Duration.ZERO);
       store.settle();
       assertThat(store.segmentAt(0)).doesNotExist();
       assertThat(first.body()).asString(UTF_8).isEqualTo(sent.get(0));
@@ -219,7 +219,7 @@ class RetentionTest extends StoreFixture {
       store.send("Wide", id, "m");
     }
     store.send("Filler", 0, "x".repeat(900_000));
-    store.retention = SteppedStore.keeping(Duration.ZERO);
+    store.retention = SteppedFileStore.keeping(Duration.ZERO);
     store.settle();
     assertThat(IntStream.range(0, 2100).mapToLong(id -> store.queue("Wide", id).minOffset()))
         .containsOnly(1L);

@@ -1,10 +1,9 @@
-package io.basaltmq.store.rocksdb;
+package io.basaltmq.store.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.basaltmq.store.file.engine.EngineKind;
 import io.basaltmq.store.file.queue.LiveQueue;
 import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.view.Marker;
@@ -21,11 +20,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
-class WritePathTest extends StoreFixture {
+public class WritePathTest extends StoreFixture {
   private static final byte[] BODY = "body".getBytes(UTF_8);
 
   @Test
@@ -35,7 +34,7 @@ class WritePathTest extends StoreFixture {
     assertThat(store.bodies("T", 0)).isEqualTo(sent);
 
     store.settle();
-    assertThat(store.metadata.checkpoint()).isEqualTo(store.messages.log().end());
+    assertThat(store.queueIndex.checkpoint()).isEqualTo(store.messages.log().end());
     assertThat(store.bodies("T", 0)).isEqualTo(sent);
   }
 
@@ -44,12 +43,12 @@ class WritePathTest extends StoreFixture {
     fill("T", 10);
     store.pass(Duration.ofMinutes(1));
     store.step(2);
-    assertThat(store.metadata.checkpoint()).isZero();
+    assertThat(store.queueIndex.checkpoint()).isZero();
   }
 
   @Test
   void underSyncFlushNothingCompletesBeforeTheSyncAndOneSyncServesAll() throws IOException {
-    store.flush = SteppedStore.flushPolicy(true);
+    store.flush = SteppedFileStore.flushPolicy(true);
     var first = store.submit(store.queue("T", 0), BODY);
     store.stepWriter();
     var second = store.submit(store.queue("T", 1), BODY);
@@ -65,7 +64,7 @@ class WritePathTest extends StoreFixture {
 
   @Test
   void aSenderThatWaivesTheWaitIsAnsweredBeforeTheSync() throws IOException {
-    store.flush = SteppedStore.flushPolicy(true);
+    store.flush = SteppedFileStore.flushPolicy(true);
     var waiting = store.submit(store.queue("T", 0), BODY);
     var hasty = store.submit(store.queue("T", 0), AppendBatch::waiveWaitOfLastPiece, BODY);
     store.stepWriter();
@@ -77,7 +76,7 @@ class WritePathTest extends StoreFixture {
   @Test
   @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aRingWithNoSlotLeftFailsABatchAndBlocksNobody() {
-    SteppedStore.Submitted last = null;
+    SteppedFileStore.Submitted last = null;
     for (int i = 0; i < 10_000; i++) {
       last = store.submit(store.queue("T", 0), BODY);
     }
@@ -101,10 +100,10 @@ class WritePathTest extends StoreFixture {
 
   @Test
   void aSyncThatTakesTooLongIsReported() throws IOException {
-    store.flush = SteppedStore.flushPolicy(true);
+    store.flush = SteppedFileStore.flushPolicy(true);
     var sent = store.submit(store.queue("T", 0), BODY);
     store.stepWriter();
-    store.pass(SteppedStore.SYNC_TIMEOUT);
+    store.pass(SteppedFileStore.SYNC_TIMEOUT);
     store.stepWriter();
     assertThat(sent.piece().status()).isEqualTo(AppendStatus.SYNC_TIMED_OUT);
   }
@@ -115,16 +114,16 @@ class WritePathTest extends StoreFixture {
     var batch = store.submit(store.queue("T", 0), new byte[2000], new byte[2000]);
     store.stepWriter();
 
-    assertThat(batch.piece().logOffset()).isEqualTo(SteppedStore.SEGMENT_BYTES);
+    assertThat(batch.piece().logOffset()).isEqualTo(SteppedFileStore.SEGMENT_BYTES);
     var blank = ByteBuffer.wrap(Files.readAllBytes(store.segmentAt(0))).position((int) end);
-    assertThat(blank.getInt()).isEqualTo(SteppedStore.SEGMENT_BYTES - end);
+    assertThat(blank.getInt()).isEqualTo(SteppedFileStore.SEGMENT_BYTES - end);
     assertThat(blank.getInt()).isEqualTo(0xCBD43194);
   }
 
   @Test
   void aFailedWriteLeavesNoRecordAndUsesNoOffset() throws IOException {
     store.send("T", 0, "first");
-    Path obstacle = Files.createDirectory(store.segmentAt(SteppedStore.SEGMENT_BYTES));
+    Path obstacle = Files.createDirectory(store.segmentAt(SteppedFileStore.SEGMENT_BYTES));
     var fits = store.submit(store.queue("T", 0), new byte[5000]);
     var needsNextSegment = store.submit(store.queue("T", 0), new byte[5000]);
     store.stepWriter();
@@ -139,7 +138,7 @@ class WritePathTest extends StoreFixture {
   @Test
   void writingGoesOnAfterAFailure() throws IOException {
     store.send("T", 0, "x".repeat(5000));
-    Path obstacle = Files.createDirectory(store.segmentAt(SteppedStore.SEGMENT_BYTES));
+    Path obstacle = Files.createDirectory(store.segmentAt(SteppedFileStore.SEGMENT_BYTES));
     var failed = store.submit(store.queue("T", 0), new byte[5000]);
     store.stepWriter();
     assertThat(failed.piece().status()).isEqualTo(AppendStatus.FAILED);
@@ -149,9 +148,10 @@ class WritePathTest extends StoreFixture {
   }
 
   @Test
-  void anIndexThatCannotBeWrittenIsWaitedForOnlyWhileTheDiskIsFull() throws IOException {
+  void anIndexThatCannotBeWrittenIsWaitedForOnlyWhileTheDiskIsFull(@TempDir Path directory)
+      throws IOException {
     store.close();
-    store.engine = EngineKind.FILE;
+    store = new SteppedFileStore(directory);
     store.open();
     List<String> sent = fill("T", 70);
     Path obstacle = Files.createFile(store.root.resolve("basalt-index/queues/file/0"));
@@ -162,7 +162,7 @@ class WritePathTest extends StoreFixture {
     assertThat(store.bodies("T", 0)).isEqualTo(sent);
     Files.delete(obstacle);
     store.settle();
-    assertThat(store.metadata.checkpoint()).isEqualTo(store.messages.log().end());
+    assertThat(store.queueIndex.checkpoint()).isEqualTo(store.messages.log().end());
     assertThat(store.bodies("T", 0)).isEqualTo(sent);
   }
 
@@ -205,7 +205,7 @@ class WritePathTest extends StoreFixture {
     var sent =
         CompletableFuture.supplyAsync(
             () -> {
-              List<SteppedStore.Submitted> batches = new ArrayList<>();
+              List<SteppedFileStore.Submitted> batches = new ArrayList<>();
               while (batches.size() < 4000) {
                 batches.add(store.submit(queue, BODY));
                 underWay.countDown();
@@ -215,27 +215,6 @@ class WritePathTest extends StoreFixture {
     underWay.await();
     store.close();
     assertThat(sent.get()).allMatch(batch -> batch.done().get());
-  }
-
-  @Test
-  void aBurstPutsOffTheIndexFlushForAFewSecondsOnly() throws IOException {
-    fill("T", 10);
-    store.settle();
-    long before = tableFiles();
-    store.messages.deferViewsWhile(() -> true);
-    store.pass(Duration.ofSeconds(23));
-    store.step(2);
-    assertThat(tableFiles()).isEqualTo(before);
-
-    store.pass(Duration.ofSeconds(3));
-    store.step(2);
-    assertThat(tableFiles()).isGreaterThan(before);
-  }
-
-  private long tableFiles() throws IOException {
-    try (Stream<Path> files = Files.walk(store.root)) {
-      return files.filter(file -> file.toString().endsWith(".sst")).count();
-    }
   }
 
   @Test
