@@ -1,11 +1,14 @@
 package io.basaltmq.broker.core;
 
 import io.basaltmq.broker.core.client.Session;
+import io.basaltmq.broker.core.send.Reply;
+import io.basaltmq.common.message.Host;
 import io.basaltmq.transaction.Transaction;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -14,6 +17,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public class FakeSession implements Session {
   public final List<String> changedGroups = new CopyOnWriteArrayList<>();
   public final List<Transaction> checks = new CopyOnWriteArrayList<>();
+  public final List<Reply> replies = new CopyOnWriteArrayList<>();
+  public CompletableFuture<Optional<String>> answerToReplies =
+      CompletableFuture.completedFuture(Optional.empty());
 
   /** The topics that it may neither publish to nor consume. */
   public final Set<String> barred = new HashSet<>();
@@ -62,5 +68,12 @@ public class FakeSession implements Session {
   @Override
   public boolean offerCheck(Transaction transaction, byte[] message) {
     return checks.add(transaction);
+  }
+
+  @Override
+  public CompletableFuture<Optional<String>> deliverReply(
+      Reply reply, Host storeHost, long nowMillis) {
+    replies.add(reply);
+    return answerToReplies;
   }
 }

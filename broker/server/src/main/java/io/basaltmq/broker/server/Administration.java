@@ -16,7 +16,6 @@ import io.basaltmq.broker.remoting.admin.MetadataTables;
 import io.basaltmq.broker.remoting.admin.ProgressRequests;
 import io.basaltmq.broker.remoting.admin.QueueRequests;
 import io.basaltmq.broker.remoting.admin.RateRequests;
-import io.basaltmq.broker.remoting.admin.RedriveRequests;
 import io.basaltmq.broker.remoting.admin.Reports;
 import io.basaltmq.broker.remoting.admin.ResetRequests;
 import io.basaltmq.broker.remoting.admin.RuntimeStats;
@@ -100,8 +99,6 @@ final class Administration {
             shared.sessions(),
             store.log(),
             new MetadataExports(core.storage().metadata(), core.offsets()))
-        .addTo(routes, shared.disk());
-    new RedriveRequests(store, core.topics(), core.groups(), core.offsets())
         .addTo(routes, shared.disk());
     new StoreRequests(store, core.topics(), shared.lookup(), tables, directory.exports())
         .addTo(routes, shared.disk());

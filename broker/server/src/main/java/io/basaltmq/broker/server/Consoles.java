@@ -11,6 +11,8 @@ import io.basaltmq.broker.console.MessageSearch;
 import io.basaltmq.broker.console.OpenTransactions;
 import io.basaltmq.broker.console.PendingTimers;
 import io.basaltmq.broker.console.Readiness;
+import io.basaltmq.broker.core.pending.TimerListing;
+import io.basaltmq.broker.core.pending.TransactionListing;
 import io.basaltmq.broker.remoting.admin.Reports;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.ConsoleKeys;
@@ -126,8 +128,8 @@ final class Consoles {
             replication::status,
             new Reports(shared.reportSources(config, core)),
             new MessageSearch(core.topics(), shared.lookup(), core.storage().keys()),
-            new PendingTimers(core.timers(), store.log(), clock),
-            new OpenTransactions(core.transactions(), store.log(), clock));
+            new PendingTimers(new TimerListing(core.timers(), store.log(), clock)),
+            new OpenTransactions(new TransactionListing(core.transactions(), store.log(), clock)));
     site.attach(new Api(identity, sources, clock), opened.push(new BlockingPool("console", 2)));
     readiness.serving(() -> Optional.ofNullable(store.sendProblem()));
     opened.push(readiness::stopping);

@@ -1,8 +1,12 @@
 package io.basaltmq.broker.core.client;
 
+import io.basaltmq.broker.core.send.Reply;
+import io.basaltmq.common.message.Host;
 import io.basaltmq.transaction.Transaction;
 import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A connected client as the core sees it: who it is, and a way to tell it something. Each API has
@@ -33,4 +37,10 @@ public interface Session {
   default boolean offerReset(OffsetReset reset, Map<Integer, Long> offsets) {
     return false;
   }
+
+  /**
+   * Hands a requester its reply. The result holds the client's objection if it does not take it,
+   * and fails if it does not answer.
+   */
+  CompletableFuture<Optional<String>> deliverReply(Reply reply, Host storeHost, long nowMillis);
 }

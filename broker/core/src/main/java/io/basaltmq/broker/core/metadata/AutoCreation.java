@@ -40,15 +40,20 @@ public final class AutoCreation {
     return CompletableFuture.runAsync(() -> groups.createIfAbsent(name), executor);
   }
 
+  /** The group, which is created first if need be. It blocks. */
+  public GroupConfig awaitGroup(String name) {
+    if (groups.find(name) == null) {
+      group(name).join();
+    }
+    return groups.require(name);
+  }
+
   public CompletableFuture<?> retryTopic(GroupConfig group, boolean unitMode) {
-    return topic(
-        TopicConfig.of(group.retryTopic(), group.retryQueueNums(), Permission.READ_WRITE)
-            .withSysFlag(unitMode ? TopicConfig.UNIT_SUBSCRIBED : 0),
-        true);
+    return topic(group.newRetryTopic(unitMode), true);
   }
 
   public CompletableFuture<?> deadLetterTopic(GroupConfig group) {
-    return topic(TopicConfig.of(group.deadLetterTopic(), 1, Permission.READ_WRITE), true);
+    return topic(group.newDeadLetterTopic(), true);
   }
 
   /**

@@ -3,6 +3,8 @@ package io.basaltmq.broker.core.metadata;
 import com.google.common.collect.Maps;
 import io.basaltmq.common.json.Json;
 import io.basaltmq.common.message.Names;
+import io.basaltmq.common.topic.Permission;
+import io.basaltmq.common.topic.TopicConfig;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,16 @@ public record GroupConfig(
     fields.putAll(defaults);
     fields.putAll(Maps.filterValues(given, Objects::nonNull));
     return Json.read(Json.write(fields), GroupConfig.class);
+  }
+
+  /** The settings that its retry topic is created with. */
+  public TopicConfig newRetryTopic(boolean unitMode) {
+    return TopicConfig.of(retryTopic(), retryQueueNums, Permission.READ_WRITE)
+        .withSysFlag(unitMode ? TopicConfig.UNIT_SUBSCRIBED : 0);
+  }
+
+  public TopicConfig newDeadLetterTopic() {
+    return TopicConfig.of(deadLetterTopic(), 1, Permission.READ_WRITE);
   }
 
   public String deadLetterTopic() {

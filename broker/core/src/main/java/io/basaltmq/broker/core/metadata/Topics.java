@@ -242,9 +242,19 @@ public final class Topics {
     }
   }
 
-  /** For a group's own topic. It is as durable as the messages that follow it in the log. */
-  public void createIfAbsent(TopicConfig config) {
-    createIfAbsent(config, true);
+  /**
+   * A group's own topic, or a refusal if it may not be written. One that is absent is created with
+   * these settings, as durably as the messages that follow it in the log.
+   */
+  public Topic requireWritable(TopicConfig ifAbsent) {
+    if (find(ifAbsent.topicName()) == null) {
+      createIfAbsent(ifAbsent, true);
+    }
+    Topic topic = require(ifAbsent.topicName());
+    if (!topic.policy().isWritable()) {
+      throw new Refusal(Cause.FORBIDDEN, "the topic %s may not be written", topic.name());
+    }
+    return topic;
   }
 
   /**

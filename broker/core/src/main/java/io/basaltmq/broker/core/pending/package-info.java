@@ -1,10 +1,10 @@
 /**
- * The requests about messages that are stored but not visible yet: producers' recalls and verdicts,
- * the checks that they are sent, and the operator's view of timers and transactions. The decisions
- * themselves are made in the {@code timer} and {@code transaction} modules.
+ * Operations on messages that are stored but not visible yet. The decisions themselves are made in
+ * the {@code timer} and {@code transaction} modules.
  *
- * <p>{@code VerdictHandler} takes verdicts and {@code ProducerChecks} asks for them. {@code
- * TimerRequests} and {@code TransactionRequests} serve the rest, with the rows of {@code Listings}.
+ * <p>{@code Recalls} takes timers back. {@code Verdicts} settles transactions, and {@code
+ * ProducerChecks} asks producers about them. {@code TimerListing} and {@code TransactionListing}
+ * show both to operators.
  */
 @NullMarked
 package io.basaltmq.broker.core.pending;

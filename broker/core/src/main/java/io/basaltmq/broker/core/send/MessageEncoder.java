@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import io.basaltmq.broker.core.stats.MessageKind;
 import io.basaltmq.common.message.ByteSink;
 import io.basaltmq.common.message.Envelope;
+import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Names;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.common.message.PropertyCursor;
@@ -70,7 +71,7 @@ public final class MessageEncoder {
   }
 
   /** Adds the message's record to the batch, and returns the queue that the record goes to. */
-  public LiveQueue encodeOne(
+  LiveQueue encodeOne(
       Envelope envelope, PropertyCursor properties, ByteBuffer body, Route route, AppendBatch out) {
     admit(properties, route);
     LiveQueue queue = route.queue();
@@ -87,18 +88,30 @@ public final class MessageEncoder {
     return queue;
   }
 
+  /** Adds a record with another one's body. The caller ends it. */
+  void encodeCopy(Envelope envelope, MessageRecord original, ByteSink properties, AppendBatch out) {
+    records.encode(envelope, original, properties, out.records());
+  }
+
+  /** Makes a timer of a copy, and returns the queue that it goes to. */
+  LiveQueue delay(long level, Envelope envelope, ByteSink properties) {
+    Property.DELAY_LEVEL.write(level, properties);
+    SendRefusals.applyDelay(delays, envelope, properties);
+    return delays.timerQueue();
+  }
+
   /** Whether what was encoded last says that it is transactional. */
-  public boolean wasTransactional() {
+  boolean wasTransactional() {
     return transactional;
   }
 
   /** Whether the sender of what was encoded last wants its answer before any sync. */
-  public boolean waivesWait() {
+  boolean waivesWait() {
     return waivesWait;
   }
 
   /** The topic that what was encoded last says that it is a retry of, or the empty string. */
-  public String retriedTopic() {
+  String retriedTopic() {
     PropertyCursor pair = batchCursor.over(stored.array(), 0, stored.size());
     return pair.find(Property.RETRY_TOPIC) && Names.topicProblem(pair.value()).isEmpty()
         ? pair.value()
@@ -106,7 +119,7 @@ public final class MessageEncoder {
   }
 
   /** Of what was encoded last. */
-  public MessageKind kind() {
+  MessageKind kind() {
     if (transactional) {
       return MessageKind.TRANSACTION;
     }
@@ -147,7 +160,7 @@ public final class MessageEncoder {
   /**
    * Adds a record for each message in a batch's body, but stops once they pass {@code bytesMax}.
    */
-  public void encodeBatch(
+  void encodeBatch(
       Envelope envelope,
       PropertyCursor ofBatch,
       ByteBuffer body,
@@ -181,12 +194,12 @@ public final class MessageEncoder {
   }
 
   /** The unique key of what was encoded last. */
-  public ByteSink uniqueKey() {
+  ByteSink uniqueKey() {
     return uniqueKey;
   }
 
   /** When what was encoded last is due, if it is a timer that can be recalled. */
-  public long recallableDueAt() {
+  long recallableDueAt() {
     return dueAt == Delays.NOT_DELAYED || delays.wasByLevel() ? Delays.NOT_DELAYED : dueAt;
   }
 

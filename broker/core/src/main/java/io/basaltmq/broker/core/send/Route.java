@@ -9,4 +9,4 @@ import io.basaltmq.store.file.queue.LiveQueue;
  * @param isReturned whether it was addressed to a retry topic, by a consumer that gives it back
  * @param isDeadLetter whether it goes to the group's dead letters instead
  */
-public record Route(Topic topic, LiveQueue queue, boolean isReturned, boolean isDeadLetter) {}
+record Route(Topic topic, LiveQueue queue, boolean isReturned, boolean isDeadLetter) {}

@@ -1,13 +1,13 @@
 /**
- * The send path, which makes no map and no future per message. A connection's {@link
- * io.basaltmq.broker.remoting.send.SendHandler} checks each request where it lies and has a {@link
- * io.basaltmq.broker.core.send.MessageEncoder} add its records to the {@link
- * io.basaltmq.broker.remoting.send.PendingSends} of the current read. Those go to the store as one
- * batch, and are answered in one write.
+ * The ways in for a message. Start at {@link io.basaltmq.broker.core.send.Publisher}, which alone
+ * submits to the store's ring.
  *
- * <p>The rarer ways into the log are plain requests: {@code SendBackRequests} for a message that a
- * consumer failed on, and {@code ReplyRequests} for the reply to a request message. {@code
- * DeadLetters} decides when a send to a retry topic is the last.
+ * <p>An API shows it each {@code Send} in place. The {@code SendRouter} finds the topic and queue,
+ * and the {@code MessageEncoder} adds the record to a {@code SendBatch}: as it is, as a timer or as
+ * a half message. That path makes no map and no future per message.
+ *
+ * <p>{@code Retries} stores what a consumer failed on, {@code Redrive} sends dead letters back, and
+ * {@code Replies} serves request-reply. Each hands the publisher an {@code Append}.
  */
 @NullMarked
 package io.basaltmq.broker.core.send;

@@ -3,6 +3,9 @@ package io.basaltmq.broker.remoting.client;
 import io.basaltmq.access.remoting.Logins;
 import io.basaltmq.broker.core.client.OffsetReset;
 import io.basaltmq.broker.core.client.Session;
+import io.basaltmq.broker.core.send.Reply;
+import io.basaltmq.broker.remoting.send.ReplyRequests;
+import io.basaltmq.common.message.Host;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
 import io.basaltmq.remoting.protocol.Command;
@@ -12,6 +15,8 @@ import io.basaltmq.transaction.Transaction;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** A client on a remoting connection. */
 public final class RemotingSession implements Session {
@@ -95,5 +100,11 @@ public final class RemotingSession implements Session {
   @Override
   public boolean offerReset(OffsetReset reset, Map<Integer, Long> offsets) {
     return connection.offer(OffsetResets.order(reset, offsets, brokerName));
+  }
+
+  @Override
+  public CompletableFuture<Optional<String>> deliverReply(
+      Reply reply, Host storeHost, long nowMillis) {
+    return ReplyRequests.deliver(connection, reply, storeHost, nowMillis);
   }
 }

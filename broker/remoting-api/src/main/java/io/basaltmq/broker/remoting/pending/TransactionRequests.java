@@ -1,98 +1,56 @@
 package io.basaltmq.broker.remoting.pending;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.util.concurrent.MoreExecutors;
 import io.basaltmq.broker.core.admin.TransactionAdmin;
-import io.basaltmq.broker.core.pending.Listings;
-import io.basaltmq.common.message.Host;
-import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.broker.core.pending.TransactionListing;
+import io.basaltmq.broker.core.pending.Verdicts;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.store.file.MessageStore;
-import io.basaltmq.store.file.log.LogReader;
 import io.basaltmq.transaction.Order;
-import io.basaltmq.transaction.TransactionPage;
-import io.basaltmq.transaction.Transactions;
-import java.io.IOException;
-import java.time.InstantSource;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** Lets an operator list, settle, check and resume transactions. */
+/** Serves the requests by which an operator lists, settles, checks and resumes transactions. */
 public final class TransactionRequests {
   private record Resume(String msgId) {}
 
-  private final Transactions transactions;
-  private final MessageStore store;
-  private final InstantSource clock;
+  private final Verdicts verdicts;
+  private final TransactionListing listing;
 
-  public TransactionRequests(Transactions transactions, MessageStore store, InstantSource clock) {
-    this.transactions = transactions;
-    this.store = store;
-    this.clock = clock;
+  public TransactionRequests(Verdicts verdicts, TransactionListing listing) {
+    this.verdicts = verdicts;
+    this.listing = listing;
   }
 
-  public void addTo(Routes routes, Executor disk) {
-    Executor inPlace = MoreExecutors.directExecutor();
-    Map.of(
-            RequestCode.COMMIT_TRANSACTION, Order.Kind.COMMIT,
-            RequestCode.ROLL_BACK_TRANSACTION, Order.Kind.ROLL_BACK,
-            RequestCode.CHECK_TRANSACTION_NOW, Order.Kind.CHECK)
-        .forEach(
-            (code, kind) ->
-                routes.onDeferred(
-                    code,
-                    inPlace,
-                    (request, peer) ->
-                        submit(kind, request.header(TransactionAdmin.OfTransaction.class).id())));
-    routes.onDeferred(
+  public void addTo(Routes routes, Supplier<CompletionStage<?>> catchUp, Executor disk) {
+    route(routes, RequestCode.COMMIT_TRANSACTION, order(Order.Kind.COMMIT));
+    route(routes, RequestCode.ROLL_BACK_TRANSACTION, order(Order.Kind.ROLL_BACK));
+    route(routes, RequestCode.CHECK_TRANSACTION_NOW, order(Order.Kind.CHECK));
+    route(
+        routes,
         RequestCode.RESUME_TRANSACTION,
-        inPlace,
-        (request, peer) -> resume(request.header(Resume.class).msgId));
+        request -> verdicts.resume(request.header(Resume.class).msgId));
     routes.onBlockingAfter(
         RequestCode.LIST_TRANSACTIONS,
-        store::catchUpViews,
+        catchUp,
         disk,
-        (request, peer) -> list(request.header(TransactionAdmin.Query.class)));
+        (request, peer) ->
+            Command.success()
+                .withJsonBody(listing.list(request.header(TransactionAdmin.Query.class))));
   }
 
-  private CompletableFuture<Command> resume(String messageId) {
-    return submit(
-        Order.Kind.RESUME,
-        Host.logOffsetIn(messageId)
-            .orElseThrow(() -> Refusal.invalid("\"%s\" is not an offset message id", messageId)));
+  private Function<Command, CompletionStage<?>> order(Order.Kind kind) {
+    return request ->
+        verdicts.ofOperator(kind, request.header(TransactionAdmin.OfTransaction.class).id());
   }
 
-  /** Nobody will give an operator's order again, so it is synced before the reply. */
-  private CompletableFuture<Command> submit(Order.Kind kind, long id) {
-    var order = new Order(kind, id, null);
-    return transactions
-        .submit(order)
-        .handle((result, failure) -> OrderReplies.to(order, result, failure))
-        .thenCompose(reply -> store.ring().sync().thenApply(synced -> reply));
-  }
-
-  private Command list(TransactionAdmin.Query query) throws IOException {
-    TransactionPage page =
-        transactions.list(
-            Math.max(0, requireNonNullElse(query.page(), 0L)),
-            open ->
-                (query.topic() == null || open.topic().equals(query.topic()))
-                    && (query.group() == null || open.group().equals(query.group())),
-            Listings.pageSize(query.limit()));
-    List<TransactionAdmin.Entry> entries;
-    try (LogReader log = store.log().reader()) {
-      entries =
-          page.transactions().stream()
-              .map(open -> Listings.entry(open, log.probe(open.location()), clock.millis()))
-              .toList();
-    }
-    Long nextPage = page.nextId().isPresent() ? page.nextId().getAsLong() : null;
-    return Command.success()
-        .withJsonBody(new TransactionAdmin.Listing(entries, nextPage, transactions.openByTopic()));
+  private static void route(Routes routes, int code, Function<Command, CompletionStage<?>> order) {
+    routes.onDeferred(
+        code,
+        MoreExecutors.directExecutor(),
+        (request, peer) -> order.apply(request).thenApply(done -> Command.success()));
   }
 }

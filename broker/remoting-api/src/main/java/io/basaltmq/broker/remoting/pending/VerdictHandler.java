@@ -1,7 +1,9 @@
 package io.basaltmq.broker.remoting.pending;
 
+import io.basaltmq.broker.core.pending.Verdicts;
 import io.basaltmq.common.message.SysFlag;
 import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.RequestCode;
@@ -10,11 +12,10 @@ import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.FrameHandler;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.transaction.Order;
-import io.basaltmq.transaction.Transactions;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Passes producers' verdicts to the owner of transactions. It is as hot as sends are. */
+/** Passes producers' verdicts on. It is as hot as sends are. */
 public final class VerdictHandler implements FrameHandler {
   private static final FieldName GROUP = new FieldName("producerGroup");
   private static final FieldName QUEUE_OFFSET = new FieldName("tranStateTableOffset");
@@ -27,10 +28,10 @@ public final class VerdictHandler implements FrameHandler {
   /** What a verdict holds beyond its frame's text. */
   private static final int OVERHEAD_BYTES = 512;
 
-  private final Transactions transactions;
+  private final Verdicts verdicts;
 
-  public VerdictHandler(Transactions transactions) {
-    this.transactions = transactions;
+  public VerdictHandler(Verdicts verdicts) {
+    this.verdicts = verdicts;
   }
 
   public void addTo(Routes routes) {
@@ -48,13 +49,18 @@ public final class VerdictHandler implements FrameHandler {
     var order = new Order(kindOf(request.intValue(VERDICT)), request.longValue(LOG_OFFSET), claim);
     Caller caller = Caller.of(request);
     int charge = request.size() + OVERHEAD_BYTES;
-    connection.charge(charge);
     connection.whenDone(
-        transactions.submit(order),
+        verdicts.submit(order),
         (result, failure) -> {
-          connection.reply(caller, OrderReplies.to(order, result, failure));
+          Refusal refusal = Verdicts.refusalOf(order, result, failure);
+          if (refusal == null) {
+            connection.reply(caller, Command.success());
+          } else {
+            connection.refuse(caller, refusal);
+          }
           connection.discharge(charge);
         });
+    connection.charge(charge);
   }
 
   /** A producer that sets no unique key may know its message only by the offset's id. */

@@ -1,10 +1,7 @@
 /**
- * The requests about messages that are stored but not visible yet: producers' recalls and verdicts,
- * the checks that they are sent, and the operator's view of timers and transactions. The decisions
- * themselves are made in the {@code timer} and {@code transaction} modules.
- *
- * <p>{@code VerdictHandler} takes verdicts and {@code ProducerChecks} asks for them. {@code
- * TimerRequests} and {@code TransactionRequests} serve the rest, with the rows of {@code Listings}.
+ * The frames about timers and transactions. The rules are in {@link
+ * io.basaltmq.broker.core.pending}. {@code VerdictHandler} reads producers' verdicts in place, and
+ * {@code TimerRequests} and {@code TransactionRequests} serve the rest.
  */
 @NullMarked
 package io.basaltmq.broker.remoting.pending;

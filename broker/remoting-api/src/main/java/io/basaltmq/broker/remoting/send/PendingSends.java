@@ -3,27 +3,20 @@ package io.basaltmq.broker.remoting.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.basaltmq.broker.core.send.MessageEncoder;
-import io.basaltmq.broker.core.send.Route;
+import io.basaltmq.broker.core.send.Publisher;
+import io.basaltmq.broker.core.send.SendBatch;
 import io.basaltmq.broker.core.send.SendSettings;
-import io.basaltmq.broker.core.stats.Activity;
-import io.basaltmq.broker.core.stats.MessageKind;
-import io.basaltmq.common.message.ByteSink;
-import io.basaltmq.common.message.Names;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Caller;
 import io.basaltmq.remoting.transport.Connection;
-import io.basaltmq.store.file.write.AppendBatch;
-import io.basaltmq.store.file.write.AppendRing;
 import io.basaltmq.store.file.write.AppendStatus;
-import io.basaltmq.timer.Delays;
 import io.basaltmq.timer.RecallHandle;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The sends of one read from one connection, until they are answered. It is then used again. */
@@ -36,108 +29,70 @@ final class PendingSends {
   private static final FieldName REGION = new FieldName("MSG_REGION");
   private static final FieldName TRACE_ON = new FieldName("TRACE_ON");
 
-  /** What the reply to one piece needs of its request. */
-  private static final class Note {
-    final Caller caller;
-    final Route route;
-    MessageKind kind = MessageKind.NORMAL;
-    String deadLetterOf = "";
-    int keyAt;
-    int keyLength;
-    long recallableDueAt;
+  private static final int SPARES_MAX = 16;
+  private static final int SPARE_BYTES_MAX = 512 << 10;
 
-    Note(Caller caller, Route route) {
-      this.caller = caller;
-      this.route = route;
-    }
-  }
-
-  private final AppendBatch batch = new AppendBatch(this::onStored);
-  private final List<Note> notes = new ArrayList<>();
-  private final ByteSink uniqueKeys = new ByteSink(256);
-  private final SendSettings settings;
-  private final Activity activity;
+  private final Publisher publisher;
+  private final SendBatch batch;
+  private final List<Caller> callers = new ArrayList<>();
   private final byte[] region;
   private final byte[] traceOn;
-  private final Consumer<PendingSends> recycler;
+  private final Deque<PendingSends> spares;
   private @Nullable Connection connection;
 
-  PendingSends(SendSettings settings, Activity activity, Consumer<PendingSends> recycler) {
-    this.activity = activity;
-    this.settings = settings;
+  PendingSends(Publisher publisher, SendSettings settings, Deque<PendingSends> spares) {
+    this.publisher = publisher;
+    this.batch = publisher.newBatch(this::answer);
     this.region = settings.region().getBytes(UTF_8);
     this.traceOn = String.valueOf(settings.traceOn()).getBytes(UTF_8);
-    this.recycler = recycler;
+    this.spares = spares;
   }
 
-  AppendBatch batch() {
-    return batch;
-  }
-
-  /** The batch's last piece is this request's, and the encoder's last work. */
-  void noteRequest(Frame request, Route route, MessageEncoder encoder) {
-    var note = new Note(Caller.of(request), route);
-    notes.add(note);
-    note.kind = encoder.kind();
-    if (encoder.waivesWait()) {
-      batch.waiveWaitOfLastPiece();
+  void add(FrameSend send, Frame request) {
+    if (publisher.add(send, batch)) {
+      callers.add(Caller.of(request));
     }
-    if (route.isDeadLetter()) {
-      note.deadLetterOf = encoder.retriedTopic();
-    }
-    note.keyAt = uniqueKeys.size();
-    note.keyLength = encoder.uniqueKey().size();
-    note.recallableDueAt = route.isReturned() ? Delays.NOT_DELAYED : encoder.recallableDueAt();
-    uniqueKeys.put(encoder.uniqueKey().array(), 0, note.keyLength);
   }
 
-  void submit(Connection sender, AppendRing ring) {
+  boolean isFull() {
+    return batch.isFull();
+  }
+
+  void submit(Connection sender) {
+    if (callers.isEmpty()) {
+      recycle();
+      return;
+    }
     connection = sender;
     sender.charge(batch.bytes());
-    ring.submit(batch);
+    publisher.submit(batch, sender);
   }
 
-  private void onStored() {
+  private void answer() {
     Connection sender = requireNonNull(connection);
-    sender.execute(() -> answer(sender));
-  }
-
-  private void answer(Connection sender) {
     FrameWriter frames = sender.frames();
-    long now = activity.nowNanos();
-    for (int i = 0; i < batch.pieceCount(); i++) {
-      Note note = notes.get(i);
-      int code = codeOf(batch.piece(i).status());
-      if (!note.caller.oneWay()) {
-        writeReply(code, batch.piece(i), note, frames);
+    for (int i = 0; i < callers.size(); i++) {
+      Caller caller = callers.get(i);
+      int code = codeOf(batch.status(i));
+      if (!caller.oneWay()) {
+        writeReply(i, code, caller, frames);
       }
-      count(batch.piece(i), note, now);
-      sender.noteReply(note.caller, code, false);
+      sender.noteReply(caller, code, false);
     }
     if (frames.output().size() > 0) {
       sender.sendFrames();
     }
     int charged = batch.bytes();
-    batch.clear();
-    notes.clear();
-    uniqueKeys.truncate(0);
-    connection = null;
-    recycler.accept(this);
+    recycle();
     sender.discharge(charged);
   }
 
-  private void count(AppendBatch.Piece piece, Note note, long nowNanos) {
-    if (!piece.status().isInLog()) {
-      activity.sendFailed();
-      return;
-    }
-    activity.sent(note.route.topic(), note.kind, piece.recordCount(), piece.bytes(), nowNanos);
-    if (note.route.isDeadLetter()) {
-      String group = note.route.topic().name().substring(Names.DEAD_LETTER_PREFIX.length());
-      activity
-          .listener()
-          .deadLettered(
-              note.deadLetterOf.isEmpty() ? Names.RETRY_PREFIX + group : note.deadLetterOf, group);
+  private void recycle() {
+    batch.clear();
+    callers.clear();
+    connection = null;
+    if (spares.size() < SPARES_MAX && batch.capacity() <= SPARE_BYTES_MAX) {
+      spares.push(this);
     }
   }
 
@@ -152,37 +107,24 @@ final class PendingSends {
     };
   }
 
-  private void writeReply(int code, AppendBatch.Piece piece, Note note, FrameWriter frames) {
-    if (piece.status().isInLog()) {
-      frames.beginResponse(code, note.caller.opaque(), "");
-      writePlace(piece, note, frames);
+  private void writeReply(int send, int code, Caller caller, FrameWriter frames) {
+    if (batch.status(send).isInLog()) {
+      frames.beginResponse(code, caller.opaque(), "");
+      writePlace(send, frames);
     } else {
-      frames.beginResponse(
-          code,
-          note.caller.opaque(),
-          piece.status() == AppendStatus.FAILED
-              ? batch.failure()
-              : "topic[" + piece.owner().name() + "] has been deleted");
+      frames.beginResponse(code, caller.opaque(), batch.problem(send));
     }
     frames.end(0);
   }
 
-  private void writePlace(AppendBatch.Piece piece, Note note, FrameWriter frames) {
-    ByteSink ids = frames.beginField(MESSAGE_ID);
-    settings.storeHost().writeMessageId(piece.logOffset(), ids);
-    for (int i = 1, bytesIn = 0; i < piece.recordCount(); i++) {
-      bytesIn += batch.recordSize(piece, bytesIn);
-      ids.putByte(',');
-      settings.storeHost().writeMessageId(piece.logOffset() + bytesIn, ids);
-    }
+  private void writePlace(int send, FrameWriter frames) {
+    batch.writeMessageIds(send, frames.beginField(MESSAGE_ID));
     frames.endField();
-    frames.field(QUEUE_ID, note.route.queue().id());
-    frames.field(QUEUE_OFFSET, piece.queueOffset());
-    frames.field(UNIQUE_KEY, uniqueKeys.array(), note.keyAt, note.keyLength);
-    if (note.recallableDueAt != Delays.NOT_DELAYED) {
-      String key = new String(uniqueKeys.array(), note.keyAt, note.keyLength, UTF_8);
-      var handle =
-          new RecallHandle(piece.owner().name(), settings.brokerName(), note.recallableDueAt, key);
+    frames.field(QUEUE_ID, batch.queueId(send));
+    frames.field(QUEUE_OFFSET, batch.queueOffset(send));
+    frames.field(UNIQUE_KEY, batch.uniqueKeys(), batch.keyAt(send), batch.keyLength(send));
+    RecallHandle handle = batch.recallHandle(send);
+    if (handle != null) {
       frames.field(RECALL_HANDLE, handle.encode());
     }
     frames.field(REGION, region);

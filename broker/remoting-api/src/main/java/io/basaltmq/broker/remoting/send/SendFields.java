@@ -35,14 +35,6 @@ record SendFields(
     };
   }
 
-  boolean isBatch(Frame request) {
-    return request.code() == RequestCode.SEND_BATCH || request.isTrue(batch);
-  }
-
-  boolean isUnitMode(Frame request) {
-    return request.isTrue(unitMode);
-  }
-
   private static SendFields named(String names) {
     Iterator<FieldName> name = Splitter.on(' ').splitToStream(names).map(FieldName::new).iterator();
     return new SendFields(

@@ -1,13 +1,10 @@
 /**
- * The send path, which makes no map and no future per message. A connection's {@link
- * io.basaltmq.broker.remoting.send.SendHandler} checks each request where it lies and has a {@link
- * io.basaltmq.broker.core.send.MessageEncoder} add its records to the {@link
- * io.basaltmq.broker.remoting.send.PendingSends} of the current read. Those go to the store as one
- * batch, and are answered in one write.
+ * The frames of producers, and of consumers that give a message back or reply to one. The rules are
+ * in {@link io.basaltmq.broker.core.send}.
  *
- * <p>The rarer ways into the log are plain requests: {@code SendBackRequests} for a message that a
- * consumer failed on, and {@code ReplyRequests} for the reply to a request message. {@code
- * DeadLetters} decides when a send to a retry topic is the last.
+ * <p>A connection's {@code SendHandler} shows each send to the publisher where it lies, as a {@code
+ * FrameSend}. {@code PendingSends} answers all sends of one read in one write. {@code
+ * SendBackRequests} and {@code ReplyRequests} are plain requests.
  */
 @NullMarked
 package io.basaltmq.broker.remoting.send;

@@ -1,7 +1,7 @@
-package io.basaltmq.broker.remoting.send;
+package io.basaltmq.broker.core.send;
 
 import com.google.common.util.concurrent.AtomicLongMap;
-import io.basaltmq.remoting.transport.Connection;
+import io.basaltmq.broker.core.client.Session;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -13,10 +13,10 @@ final class Undelivered {
   private static final long BYTES_MAX = Runtime.getRuntime().maxMemory() / 8;
   private static final long BYTES_PER_REQUESTER_MAX = BYTES_MAX / 4;
 
-  private final AtomicLongMap<Connection> byRequester = AtomicLongMap.create();
+  private final AtomicLongMap<Session> byRequester = AtomicLongMap.create();
   private final AtomicLong total = new AtomicLong();
 
-  boolean tryAdd(Connection requester, int bytes) {
+  boolean tryAdd(Session requester, int bytes) {
     if (total.get() >= BYTES_MAX || byRequester.get(requester) >= BYTES_PER_REQUESTER_MAX) {
       return false;
     }
@@ -25,7 +25,7 @@ final class Undelivered {
     return true;
   }
 
-  void remove(Connection requester, int bytes) {
+  void remove(Session requester, int bytes) {
     total.addAndGet(-bytes - OVERHEAD_BYTES);
     byRequester.addAndGet(requester, -bytes - OVERHEAD_BYTES);
     byRequester.removeIfZero(requester);

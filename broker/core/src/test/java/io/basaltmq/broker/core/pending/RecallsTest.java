@@ -1,4 +1,4 @@
-package io.basaltmq.broker.remoting.pending;
+package io.basaltmq.broker.core.pending;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,12 +7,12 @@ import java.io.IOException;
 import java.util.concurrent.CompletionException;
 import org.junit.jupiter.api.Test;
 
-class TimerRequestsTest {
+class RecallsTest {
   @Test
   void onlyARecallThatWasNotWrittenIsSaidToLeaveItsTimer() {
-    assertThat(TimerRequests.describe(new CompletionException(new IOException("no space"))))
+    assertThat(Recalls.describe(new CompletionException(new IOException("no space"))))
         .isEqualTo("recall failed, and the timer stays: no space");
-    assertThat(TimerRequests.describe(new CompletionException(new InDoubtException("not synced"))))
+    assertThat(Recalls.describe(new CompletionException(new InDoubtException("not synced"))))
         .isEqualTo("the timer is recalled, but not safely: not synced");
   }
 }

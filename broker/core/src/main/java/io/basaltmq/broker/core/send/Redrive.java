@@ -1,0 +1,171 @@
+package io.basaltmq.broker.core.send;
+
+import com.google.common.primitives.Longs;
+import io.basaltmq.broker.core.Role;
+import io.basaltmq.broker.core.admin.RedriveAdmin;
+import io.basaltmq.broker.core.admin.WaitingLetters;
+import io.basaltmq.broker.core.metadata.ConsumerOffsets;
+import io.basaltmq.broker.core.metadata.GroupConfig;
+import io.basaltmq.broker.core.metadata.Groups;
+import io.basaltmq.broker.core.metadata.Topic;
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.common.message.ByteSink;
+import io.basaltmq.common.message.Envelope;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.common.message.PropertyCursor;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.store.file.MessageStore;
+import io.basaltmq.store.file.log.DamagedLogException;
+import io.basaltmq.store.file.log.LogReader;
+import io.basaltmq.store.file.queue.LiveQueue;
+import io.basaltmq.store.file.queue.QueueEntries;
+import io.basaltmq.store.file.write.AppendBatch;
+import java.io.IOException;
+import java.util.List;
+
+/** Sends a group's dead letters back to it, through its retry topic. It blocks. */
+public final class Redrive {
+  /** Where a client that gave the message back by sending it has written its count of retries. */
+  private static final String RETRY_COUNT = "RECONSUME_TIME";
+
+  private static final int SYNC_WAITS_MAX = 12;
+  private static final int BATCH_MESSAGES = 256;
+  private static final int BATCH_BYTES = 256 << 10;
+
+  private final Role role;
+  private final Publisher publisher;
+  private final MessageStore store;
+  private final Topics topics;
+  private final Groups groups;
+  private final ConsumerOffsets offsets;
+
+  public Redrive(
+      Role role,
+      Publisher publisher,
+      MessageStore store,
+      Topics topics,
+      Groups groups,
+      ConsumerOffsets offsets) {
+    this.role = role;
+    this.publisher = publisher;
+    this.store = store;
+    this.topics = topics;
+    this.groups = groups;
+    this.offsets = offsets;
+  }
+
+  public RedriveAdmin.Waiting waiting(String group) {
+    Topic dead = topics.find(groups.require(group).deadLetterTopic());
+    return new RedriveAdmin.Waiting(
+        dead == null ? List.of() : new WaitingLetters(dead, offsets).ranges());
+  }
+
+  /** One at a time, so that two operators never redrive the same message. */
+  public synchronized RedriveAdmin.Done redrive(RedriveAdmin.Order order) throws IOException {
+    role.requireMaster();
+    if (order.limit() < 1 || order.to() < 0) {
+      throw Refusal.invalid(
+          "cannot redrive %d messages below offset %d", order.limit(), order.to());
+    }
+    GroupConfig group = groups.require(order.group());
+    Topic dead = topics.require(group.deadLetterTopic());
+    LiveQueue queue = dead.queue(order.queueId());
+    var waiting = new WaitingLetters(dead, offsets);
+    long from = waiting.firstIn(queue);
+    if (from >= Math.min(order.to(), queue.maxOffset())) {
+      return new RedriveAdmin.Done(0, 0, from);
+    }
+    Topic retries = retryTopic(group);
+    var entries = new QueueEntries(BATCH_MESSAGES);
+    queue.read(from, (int) Longs.min(BATCH_MESSAGES, order.limit(), order.to() - from), entries);
+
+    var copies = new Append();
+    AppendBatch batch = copies.batch;
+    int passed = 0;
+    int damaged = 0;
+    try (LogReader reader = store.log().reader()) {
+      for (; passed < entries.count() && batch.bytes() < BATCH_BYTES; passed++) {
+        try {
+          MessageRecord letter = reader.read(entries.logOffset(passed));
+          if (letter != null) {
+            addCopy(letter, retries, batch);
+          }
+        } catch (DamagedLogException e) {
+          damaged++;
+        }
+      }
+    }
+    batch.requireSync();
+    batch.requireConfirmation();
+    publisher.append(copies).join();
+    checkStored(batch);
+    awaitSync();
+    waiting.noteRedriven(queue, from + passed);
+    offsets.save();
+    return new RedriveAdmin.Done(batch.pieceCount(), damaged, waiting.firstIn(queue));
+  }
+
+  private Topic retryTopic(GroupConfig group) {
+    String diskProblem = store.retention().diskProblem();
+    if (diskProblem != null) {
+      throw new Refusal(Cause.UNAVAILABLE, "nothing is redriven: %s", diskProblem);
+    }
+    if (group.retryQueueNums() == 0) {
+      throw Refusal.invalid(
+          "the group %s takes no retries: its retryQueueNums is 0", group.groupName());
+    }
+    return topics.requireWritable(group.newRetryTopic(false));
+  }
+
+  /** The copy keeps RETRY_TOPIC, from which a consumer takes the topic that it shows. */
+  private void addCopy(MessageRecord letter, Topic retries, AppendBatch batch) {
+    LiveQueue queue = retries.anyQueue();
+    Envelope envelope = Envelope.ofCopy(letter, retries.nameBytes(), queue.id());
+    envelope.reconsumeTimes = 0;
+    var properties = new ByteSink(512);
+    for (PropertyCursor pair = letter.properties(); pair.next(); ) {
+      if (pair.property() != Property.CHECKSUM && !pair.name().equals(RETRY_COUNT)) {
+        pair.copyTo(properties);
+      }
+    }
+    publisher.encoder().encodeCopy(envelope, letter, properties, batch);
+    if (batch.openBytes() > store.log().pieceBytesMax()) {
+      throw new Refusal(
+          Cause.ILLEGAL_MESSAGE,
+          "a copy of the dead letter at log offset %d does not fit a segment",
+          letter.logOffset());
+    }
+    batch.endRecord(letter.tagHash());
+    batch.endPiece(queue);
+  }
+
+  /** The copies can be consumed already, so a slow disk is waited out. */
+  private void awaitSync() {
+    long end = store.log().end();
+    for (int waits = 0; store.log().flushed() < end; waits++) {
+      if (waits == SYNC_WAITS_MAX) {
+        throw new Refusal(
+            Cause.UNAVAILABLE,
+            "the disk does not sync: the last dead letters were redriven, and the next run repeats them");
+      }
+      store.ring().sync().exceptionally(timedOut -> null).join();
+    }
+  }
+
+  private static void checkStored(AppendBatch batch) {
+    for (int i = 0; i < batch.pieceCount(); i++) {
+      String problem =
+          switch (batch.piece(i).status()) {
+            case STORED, SYNC_TIMED_OUT, COPY_TIMED_OUT, TOO_FEW_SLAVES -> null;
+            case TOPIC_DELETED -> "the retry topic is being deleted";
+            case FAILED -> batch.failure();
+          };
+      if (problem != null) {
+        throw new Refusal(
+            Cause.UNAVAILABLE, "%d dead letters still wait: %s", batch.pieceCount(), problem);
+      }
+    }
+  }
+}
