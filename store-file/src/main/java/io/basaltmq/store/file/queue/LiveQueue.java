@@ -3,6 +3,7 @@ package io.basaltmq.store.file.queue;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -68,14 +69,8 @@ public final class LiveQueue {
    * give fewer than there are, and gives none if the offset is outside the queue.
    */
   public void read(long from, int countMax, QueueEntries out) {
-    out.clear();
-    synchronized (this) {
-      if (from >= tailStart) {
-        if (tail != null && from < next) {
-          out.addAll(tail, (int) (from - tailStart), (int) Math.min(countMax, next - from));
-        }
-        return;
-      }
+    if (readTail(from, countMax, out)) {
+      return;
     }
     try {
       topic.index().read(topic.name(), id, from, countMax, out);
@@ -85,6 +80,16 @@ public final class LiveQueue {
     if (topic.isRetired()) {
       out.clear();
     }
+  }
+
+  /** Like {@link #read}, from memory alone. False, with no entries, if only the index has them. */
+  @CanIgnoreReturnValue
+  public synchronized boolean readTail(long from, int countMax, QueueEntries out) {
+    out.clear();
+    if (tail != null && from >= tailStart && from < next) {
+      out.addAll(tail, (int) (from - tailStart), (int) Math.min(countMax, next - from));
+    }
+    return from >= tailStart;
   }
 
   /**

@@ -54,7 +54,7 @@ public final class QueueEntries {
     return low;
   }
 
-  void addAll(QueueEntries source, int from, int length) {
+  public void addAll(QueueEntries source, int from, int length) {
     reserve(length);
     System.arraycopy(source.words, WORDS * from, words, WORDS * count, WORDS * length);
     count += length;
