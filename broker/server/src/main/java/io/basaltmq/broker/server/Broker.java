@@ -7,6 +7,7 @@ import io.basaltmq.access.Authenticator;
 import io.basaltmq.access.User;
 import io.basaltmq.access.remoting.Logins;
 import io.basaltmq.access.remoting.Signature;
+import io.basaltmq.broker.core.pop.Assignments;
 import io.basaltmq.broker.remoting.pop.AssignmentRequests;
 import io.basaltmq.broker.remoting.registration.Registrar;
 import io.basaltmq.broker.remoting.registration.RouteLookup;
@@ -141,11 +142,12 @@ public final class Broker implements AutoCloseable {
     Messaging.wire(config, core, shared, replication, routes);
     Administration.wire(config, core, shared, replication, registrar::awaitRegistered, routes);
     new AssignmentRequests(
-            core.groups(),
-            shared.clients().consumers(),
-            opened.push(new RouteLookup(config.get(BrokerKeys.NAME_SERVERS), clients))::queuesOf,
-            config.live(BrokerKeys.REQUEST_MODE),
-            config.live(BrokerKeys.POP_SHARING))
+            new Assignments(
+                core.groups(),
+                shared.clients().consumers(),
+                config.live(BrokerKeys.REQUEST_MODE),
+                config.live(BrokerKeys.POP_SHARING)),
+            opened.push(new RouteLookup(config.get(BrokerKeys.NAME_SERVERS), clients))::queuesOf)
         .addTo(routes, shared.admin());
 
     Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());

@@ -15,7 +15,7 @@ import io.basaltmq.broker.core.metadata.UnconsumedLosses;
 import io.basaltmq.broker.core.metadata.UnreadMessages;
 import io.basaltmq.broker.core.metadata.UserMarkers;
 import io.basaltmq.broker.core.pending.ProducerChecks;
-import io.basaltmq.broker.remoting.pop.Pops;
+import io.basaltmq.broker.core.pop.Pops;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.FailoverKeys;
 import io.basaltmq.broker.server.config.LimitKeys;
@@ -200,17 +200,15 @@ record Core(
         new ScheduledThreadPoolExecutor(
             1, task -> new Thread(task, "pop-alarms"), new ThreadPoolExecutor.DiscardPolicy());
     alarms.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    var saver = new Signal();
     var pops =
         new Pops(
-            new Pops.Surroundings(
-                topics,
-                offsets,
-                storage.metadata().pops(),
-                Settings.youngQueues(config, storage.messages().log()),
-                alarms,
-                clock),
-            saver);
+            topics,
+            offsets,
+            storage.metadata().pops(),
+            Settings.youngQueues(config, storage.messages().log()),
+            alarms,
+            opened.push(new BlockingPool("pop", 4)),
+            clock);
     // In controller mode, the offsets that cursors must match are known only at a promotion.
     if (!config.get(FailoverKeys.ENABLE)) {
       pops.load();
@@ -221,7 +219,8 @@ record Core(
           alarms.shutdown();
           Uninterruptibles.awaitTerminationUninterruptibly(alarms);
         });
-    opened.push(WorkerThread.start("pop-saver", storage.messages().patient(pops), saver, onFatal));
+    opened.push(
+        WorkerThread.start("pop-saver", storage.messages().patient(pops), pops.signal(), onFatal));
     return pops;
   }
 

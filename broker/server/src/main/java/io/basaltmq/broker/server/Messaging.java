@@ -1,21 +1,26 @@
 package io.basaltmq.broker.server;
 
 import com.google.common.base.Ticker;
+import io.basaltmq.broker.core.client.Membership;
+import io.basaltmq.broker.core.pop.Acks;
+import io.basaltmq.broker.core.pop.PopRetries;
+import io.basaltmq.broker.core.pop.Popper;
 import io.basaltmq.broker.core.pull.HeldPullBudget;
-import io.basaltmq.broker.core.pull.PullSettings;
+import io.basaltmq.broker.core.pull.Puller;
+import io.basaltmq.broker.core.pull.QueueOffsets;
+import io.basaltmq.broker.core.pull.QueueReader;
+import io.basaltmq.broker.core.pull.ReadAccess;
 import io.basaltmq.broker.remoting.client.ClientRequests;
 import io.basaltmq.broker.remoting.pop.AckHandler;
 import io.basaltmq.broker.remoting.pop.PeekRequests;
 import io.basaltmq.broker.remoting.pop.PopHandler;
-import io.basaltmq.broker.remoting.pop.PopSources;
 import io.basaltmq.broker.remoting.pull.OffsetRequests;
 import io.basaltmq.broker.remoting.pull.PullHandler;
-import io.basaltmq.broker.remoting.pull.ReadAhead;
-import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.LimitKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.remoting.transport.Routes;
+import io.basaltmq.store.file.log.CommitLog;
 
 /** Wires the requests of producers and consumers. */
 final class Messaging {
@@ -24,33 +29,47 @@ final class Messaging {
   static void wire(
       Config config, Core core, Shared shared, Replication replication, Routes routes) {
     var deadLetters = Sending.wire(config, core, shared, routes);
-    var sources =
-        new PullHandler.Sources(
-            core.store().log(),
+    CommitLog log = core.store().log();
+    long heapBytes = Runtime.getRuntime().maxMemory();
+    var access =
+        new ReadAccess(
             core.topics(),
             core.groups(),
             shared.creation(),
-            shared.clients().consumers(),
+            Settings.pull(config, replication::leavesPullsToMaster));
+    var reader = new QueueReader(log, shared.readAhead(), Ticker.systemTicker(), heapBytes / 32);
+    var polls = new HeldPullBudget(heapBytes / 4);
+
+    var puller =
+        new Puller(
+            access, shared.clients().consumers(), core.offsets(), reader, polls, shared.activity());
+    PullHandler.addTo(routes, shared.sessions(), puller);
+    var offsets =
+        new QueueOffsets(
+            core.topics(),
+            core.groups(),
             core.offsets(),
-            shared.activity(),
-            new ReadAhead(core.store().log(), shared.readAhead(), Ticker.systemTicker()));
-    PullSettings settings = Settings.pull(config, replication::leavesPullsToMaster);
-    var polls = new HeldPullBudget(Runtime.getRuntime().maxMemory() / 4);
-    PullHandler.addTo(routes, shared.sessions(), sources, settings, polls);
-    var popped = new PopSources(core.pops(), sources, settings, polls, deadLetters::apply);
-    PopHandler.addTo(routes, popped);
-    AckHandler.addTo(routes, popped);
-    new PeekRequests(popped).addTo(routes, shared.disk());
-    new OffsetRequests(sources, shared.lookup(), Settings.youngQueues(config, core.store().log()))
-        .addTo(routes, shared.disk());
-    new ClientRequests(
-            shared.sessions(),
+            shared.lookup(),
+            Settings.youngQueues(config, log),
+            shared.readAhead());
+    new OffsetRequests(offsets).addTo(routes, shared.disk());
+
+    var retries =
+        new PopRetries(core.topics(), core.groups(), shared.creation(), deadLetters::apply);
+    var popper =
+        new Popper(core.role(), access, core.pops(), retries, reader, polls, shared.activity());
+    PopHandler.addTo(routes, shared.sessions(), popper);
+    new PeekRequests(popper).addTo(routes, shared.disk());
+    AckHandler.addTo(routes, new Acks(core.role(), core.topics(), core.pops()));
+
+    var membership =
+        new Membership(
             shared.clients(),
             core.topics(),
             core.groups(),
             shared.creation(),
-            config.live(BrokerKeys.PROPERTY_FILTERS),
-            Limit.ofMemory("clients and subscriptions", config, LimitKeys.CLIENT_MEMORY))
-        .addTo(routes);
+            core.role(),
+            Limit.ofMemory("clients and subscriptions", config, LimitKeys.CLIENT_MEMORY));
+    new ClientRequests(shared.sessions(), membership, access).addTo(routes);
   }
 }

@@ -6,8 +6,8 @@ import com.google.common.net.HostAndPort;
 import com.sun.management.OperatingSystemMXBean;
 import io.basaltmq.broker.core.metadata.GroupConfig;
 import io.basaltmq.broker.core.pull.PullSettings;
+import io.basaltmq.broker.core.pull.QueueOffsets;
 import io.basaltmq.broker.core.send.SendSettings;
-import io.basaltmq.broker.remoting.pull.OffsetRequests;
 import io.basaltmq.broker.remoting.registration.RegistrationSettings;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.FailoverKeys;
@@ -203,7 +203,7 @@ final class Settings {
   }
 
   static Predicate<LiveQueue> youngQueues(Config config, CommitLog log) {
-    return OffsetRequests.youngQueues(log, recentLogBytes(config));
+    return QueueOffsets.youngQueues(log, recentLogBytes(config));
   }
 
   private static LongSupplier recentLogBytes(Config config) {

@@ -10,9 +10,9 @@ import java.util.Map;
  * The heap that heartbeats may take. The first half goes to whoever asks. The second goes in small
  * shares, so that a client with very many subscriptions leaves room for those with few.
  */
-public final class ClientMemory {
+final class ClientMemory {
   /** One session's place in a group of consumers or of producers. */
-  public record Place(String group, boolean consumes) {}
+  record Place(String group, boolean consumes) {}
 
   private static final int PLACE_BYTES = 512;
   private static final int SUBSCRIPTION_BYTES = 256;
@@ -32,17 +32,17 @@ public final class ClientMemory {
   private final Limit limit;
   private long usedBytes;
 
-  public ClientMemory(Limit limit) {
+  ClientMemory(Limit limit) {
     this.limit = limit;
   }
 
   /** Charges for a producer, or throws a refusal. */
-  public void charge(Client client, Heartbeat.ProducerData producer) {
+  void charge(Client client, Heartbeat.ProducerData producer) {
     charge(client, new Place(producer.groupName(), false), 0, false);
   }
 
   /** Charges for a consumer in place of its last heartbeat, or throws a refusal. */
-  public void charge(Client client, Heartbeat beat, Heartbeat.ConsumerData consumer) {
+  void charge(Client client, Heartbeat beat, Heartbeat.ConsumerData consumer) {
     long bytes = consumer.subscriptionDataSet().stream().mapToLong(ClientMemory::bytesOf).sum();
     charge(client, new Place(consumer.groupName(), true), bytes, beat.omitsSubscriptions());
   }
@@ -74,7 +74,7 @@ public final class ClientMemory {
     usedBytes += growth;
   }
 
-  public synchronized void release(Session session, Place place) {
+  synchronized void release(Session session, Place place) {
     Account account = accounts.get(session);
     Long bytes = account == null ? null : account.places.remove(place);
     if (account != null && bytes != null) {

@@ -1,11 +1,8 @@
 /**
- * The clients that are connected. {@link io.basaltmq.broker.core.client.Consumers} knows each
- * group's members and subscriptions from their heartbeats, and {@link
- * io.basaltmq.broker.core.client.QueueLocks} gives a queue to one ordered consumer at a time. None
- * of it is stored.
- *
- * <p>{@code ClientRequests} serves heartbeats and locks, within the {@code ClientMemory}. {@code
- * Producers} finds the connection for a transaction's check or for a reply.
+ * The clients that are connected, each on a {@code Session}. Start at {@code Membership}, which
+ * takes heartbeats within the {@code ClientMemory}. {@code Consumers} knows each group's members
+ * and subscriptions, {@code Producers} finds the session for a transaction's check or for a reply,
+ * and {@code QueueLocks} gives a queue to one ordered consumer at a time. None of it is stored.
  */
 @NullMarked
 package io.basaltmq.broker.core.client;

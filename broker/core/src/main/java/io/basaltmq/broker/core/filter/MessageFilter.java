@@ -89,6 +89,12 @@ public final class MessageFilter {
     return selector != null;
   }
 
+  /** Whether the two look at the same records, whatever they then make of their properties. */
+  public boolean readsTheSameAs(MessageFilter other) {
+    return Arrays.equals(sortedHashes, other.sortedHashes)
+        && readsProperties() == other.readsProperties();
+  }
+
   public boolean matchesProperties(MessageRecord record) {
     if (selector == null) {
       return true;

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * Shares a topic's queues out among a group's consumers, as RocketMQ's clients would among
  * themselves.
  */
-public final class Allocation {
+final class Allocation {
   private Allocation() {}
 
   /**
@@ -23,7 +23,7 @@ public final class Allocation {
    * @param queues of all brokers, in the order that every broker agrees on
    * @param index the consumer's place among the group's, by their ids
    */
-  public static Set<MessageQueue> of(
+  static Set<MessageQueue> of(
       List<MessageQueue> queues, int index, int consumers, String strategy, RequestMode mode) {
     if (mode.mode() == RequestMode.Mode.PULL) {
       return own(queues, index, consumers, strategy);

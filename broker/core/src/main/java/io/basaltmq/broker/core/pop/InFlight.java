@@ -58,6 +58,14 @@ final class InFlight {
     return young.size();
   }
 
+  boolean hasStored() {
+    return storedCount > 0;
+  }
+
+  boolean isYoung(long offset) {
+    return young.containsKey(offset);
+  }
+
   /** None is visible before this time. One need not be then. */
   long visibleFrom() {
     return Math.min(

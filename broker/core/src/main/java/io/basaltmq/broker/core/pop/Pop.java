@@ -26,7 +26,7 @@ public record Pop(
   }
 
   /** The same, of a topic in which RocketMQ left retries. They have passed the filter once. */
-  public Pop ofRetries() {
+  Pop ofRetries() {
     return new Pop(
         group,
         -1,

@@ -2,6 +2,7 @@ package io.basaltmq.broker.core.pop;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.basaltmq.broker.core.filter.MessageFilter;
+import io.basaltmq.broker.core.pull.QueueReader;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.store.file.index.QueueEngine;
 import io.basaltmq.store.file.queue.LiveQueue;
@@ -19,12 +20,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One group's way through one queue. Its {@code PopSubscription}'s lock guards it. */
-public final class PopQueue {
+final class PopQueue {
   /** The most that one pop takes, and so what an ordered queue has in flight. */
-  public static final int BATCH_MAX = 32;
+  static final int BATCH_MAX = 32;
 
   private static final Logger logger = LoggerFactory.getLogger(PopQueue.class);
-  private static final int SKIPPED_BYTES_MAX = 1 << 20;
 
   /** What passing over an entry by its tag counts as. */
   private static final int ENTRY_BYTES = 256;
@@ -35,7 +35,7 @@ public final class PopQueue {
   /** How long a spent message waits for another try at becoming a dead letter. */
   private static final long DEAD_LETTER_MILLIS = 10_000;
 
-  /** Bounds one write to RocksDB, which an event loop may have to make. */
+  /** Bounds one write to RocksDB. */
   private static final int YOUNG_MAX = 4096;
 
   /**
@@ -45,7 +45,7 @@ public final class PopQueue {
   private static final long ACKNOWLEDGED_EARLY = 0;
 
   private final long id;
-  public final LiveQueue queue;
+  final LiveQueue queue;
   private final PopCursor owner;
   private final PopRows rows;
   private final InFlight inFlight;
@@ -58,7 +58,7 @@ public final class PopQueue {
   /** The offsets that are on their way to the dead letters. */
   private final Set<Long> givingUp = new HashSet<>();
 
-  public PopQueue(long id, PopCursor cursor, LiveQueue queue, PopRows rows, AtomicLong youngOfAll) {
+  PopQueue(long id, PopCursor cursor, LiveQueue queue, PopRows rows, AtomicLong youngOfAll) {
     this.id = id;
     this.queue = queue;
     this.owner = cursor;
@@ -69,25 +69,25 @@ public final class PopQueue {
     this.committed = cursor.committed();
   }
 
-  public void load() {
+  void load() {
     inFlight.load();
     savedNext = next;
   }
 
-  public long next() {
+  long next() {
     return next;
   }
 
   /** The consumer offset as this queue last set it. */
-  public long committed() {
+  long committed() {
     return committed;
   }
 
-  public long inFlightCount() {
+  long inFlightCount() {
     return inFlight.count();
   }
 
-  public long backlog() {
+  long backlog() {
     return Math.max(0, queue.maxOffset() - Math.max(next, queue.minOffset()));
   }
 
@@ -95,13 +95,13 @@ public final class PopQueue {
    * When such a pop may next find something, if nothing else happens. It may be the past, and may
    * be too early.
    */
-  public long readyAt(boolean ordered) {
+  long readyAt(boolean ordered) {
     boolean blocked = ordered && inFlight.count() > 0;
     return !blocked && next < queue.maxOffset() ? 0 : returnAt(ordered);
   }
 
   /** The same, for the messages in flight alone. */
-  public long returnAt(boolean ordered) {
+  long returnAt(boolean ordered) {
     if (ordered && inFlight.count() > 0) {
       return !givingUp.isEmpty()
           ? Long.MAX_VALUE
@@ -114,7 +114,32 @@ public final class PopQueue {
     return givingUp.size() < BATCH_MAX;
   }
 
-  public void take(Pop pop, PopBatch picks) {
+  /** Whether {@link #readyAt} and {@link #returnAt} can do without RocksDB. */
+  boolean knowsReturns(boolean ordered) {
+    return !ordered || !inFlight.hasStored();
+  }
+
+  /** Whether such a pop would take only new messages here, and leave nothing to spill. */
+  boolean takesOnlyNew(Pop pop, long now) {
+    return inFlight.youngCount() <= YOUNG_MAX
+        && returnAt(pop.ordered()) > now
+        && !(pop.ordered() && inFlight.count() > 0 && isRepeated(pop));
+  }
+
+  /** Whether a receipt can be served without RocksDB. */
+  boolean holdsInMemory(long offset, boolean ordered) {
+    return !inFlight.hasStored() || (!ordered && inFlight.isYoung(offset));
+  }
+
+  /** Begins to read the new messages that such a pop would take. */
+  QueueReader.Read readNew(Pop pop, QueueReader reader) {
+    return reader.read(
+        queue,
+        Math.max(next, queue.minOffset()),
+        new QueueReader.Wanted(this, pop.filter(), pop.countMax(), pop.bytesMax()));
+  }
+
+  void take(Pop pop, PopBatch picks) {
     if (!takeReturns(pop, picks)) {
       int before = picks.picks.size();
       deliverNew(pop, picks);
@@ -125,7 +150,7 @@ public final class PopQueue {
 
   /** Takes only of the messages in flight, and says whether new ones must wait for those. */
   @CanIgnoreReturnValue
-  public boolean takeReturns(Pop pop, PopBatch picks) {
+  boolean takeReturns(Pop pop, PopBatch picks) {
     if (pop.ordered() && inFlight.count() > 0) {
       deliverAgainInOrder(pop, picks);
       return true;
@@ -147,8 +172,7 @@ public final class PopQueue {
 
   private void deliverAgainInOrder(Pop pop, PopBatch picks) {
     long now = picks.popTime;
-    boolean repeated =
-        givingUp.isEmpty() && !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
+    boolean repeated = isRepeated(pop);
     if (!repeated && returnAt(true) > now) {
       return;
     }
@@ -164,6 +188,10 @@ public final class PopQueue {
     }
   }
 
+  private boolean isRepeated(Pop pop) {
+    return givingUp.isEmpty() && !attemptId.isEmpty() && attemptId.equals(pop.attemptId());
+  }
+
   private void noteAttempt(Pop pop, PopBatch picks, int picksBefore) {
     if (picks.picks.size() > picksBefore) {
       attemptId = pop.attemptId();
@@ -171,18 +199,27 @@ public final class PopQueue {
   }
 
   private void deliverNew(Pop pop, PopBatch picks) {
+    QueueReader.Read read = picks.mayBlock || backlog() == 0 ? null : readNew(pop, picks.reader);
     next = Math.max(next, queue.minOffset());
     QueueEntries entries = picks.entries;
     while (picks.room(pop) > 0
-        && picks.skippedBytes < SKIPPED_BYTES_MAX
+        && picks.skippedBytes < QueueReader.SKIPPED_BYTES_MAX
         && next < queue.maxOffset()) {
-      queue.read(
-          next, picks.skippedBytes == 0 ? picks.room(pop) : QueueEngine.RUN_ENTRIES_MAX, entries);
+      int count = picks.skippedBytes == 0 ? picks.room(pop) : QueueEngine.RUN_ENTRIES_MAX;
+      if (picks.mayBlock) {
+        queue.read(next, count, entries);
+      } else if (read != null && read.answer() == QueueReader.Answer.READY) {
+        read.entries(next, count, entries);
+      } else {
+        queue.readTail(next, count, entries);
+      }
       if (entries.count() == 0) {
+        picks.missed = true;
         return;
       }
       for (int i = 0; i < entries.count(); i++, next++) {
-        if (!picks.fits(pop, entries.size(i)) || picks.skippedBytes >= SKIPPED_BYTES_MAX) {
+        if (!picks.fits(pop, entries.size(i))
+            || picks.skippedBytes >= QueueReader.SKIPPED_BYTES_MAX) {
           return;
         }
         if (matches(pop.filter(), picks, i)) {
@@ -255,7 +292,7 @@ public final class PopQueue {
   }
 
   /** If it has not become a dead letter, that is tried again when it is next visible. */
-  public void endGivingUp(long offset, boolean isDeadLetter) {
+  void endGivingUp(long offset, boolean isDeadLetter) {
     givingUp.remove(offset);
     Delivery delivery = isDeadLetter ? inFlight.find(offset) : null;
     if (delivery != null) {
@@ -264,13 +301,13 @@ public final class PopQueue {
     }
   }
 
-  /** False if the handle is not that of the message's latest delivery. */
-  public boolean acknowledge(long offset, ReceiptHandle handle) {
-    Delivery delivery = held(offset, handle.popTime());
+  /** False if the receipt is not that of the message's latest delivery. */
+  boolean acknowledge(long offset, Receipt receipt) {
+    Delivery delivery = held(offset, receipt.popTime());
     if (delivery == null) {
       return false;
     }
-    if (!handle.ordered()) {
+    if (!receipt.ordered()) {
       inFlight.remove(delivery);
     } else if (inFlight.first(1).get(0).offset() == offset) {
       inFlight.remove(delivery);
@@ -295,16 +332,15 @@ public final class PopQueue {
   }
 
   /**
-   * Gives the delivery as it is now, or null if the handle is stale. An ordered one keeps its
+   * Gives the delivery as it is now, or null if the receipt is stale. An ordered one keeps its
    * handle.
    */
-  public @Nullable Delivery hide(
-      long offset, ReceiptHandle handle, long now, long millis, boolean uncounted) {
-    Delivery before = held(offset, handle.popTime());
+  @Nullable Delivery hide(long offset, Receipt receipt, long now, long millis, boolean uncounted) {
+    Delivery before = held(offset, receipt.popTime());
     if (before == null) {
       return null;
     }
-    long popTime = handle.ordered() ? before.popTime() : Math.max(now, before.popTime() + 1);
+    long popTime = receipt.ordered() ? before.popTime() : Math.max(now, before.popTime() + 1);
     // Past its pop time, so that the next delivery has another.
     var after =
         new Delivery(
@@ -327,7 +363,7 @@ public final class PopQueue {
    * Stores what has been in flight since the last save, or all of it, and moves {@link #committed}
    * on. Says whether anything changed.
    */
-  public boolean save(boolean all) {
+  boolean save(boolean all) {
     long boundary = all ? next : nextAtLastSave;
     long durableNext = inFlight.firstYoungFrom(boundary).orElse(next);
     long lowest = inFlight.count() == 0 ? next : inFlight.first(1).get(0).offset();
@@ -340,7 +376,7 @@ public final class PopQueue {
   }
 
   /** Frees its memory if it must, and leaves the consumer offset to the next save. */
-  public void spillIfFull(boolean allAreFull) {
+  void spillIfFull(boolean allAreFull) {
     if (inFlight.youngCount() > (allAreFull ? 0 : YOUNG_MAX)) {
       store(next, next, committed);
     }
@@ -363,7 +399,7 @@ public final class PopQueue {
     committed = lowest;
   }
 
-  public void drop() {
+  void drop() {
     PopRows.Batch batch = rows.newBatch();
     batch.removeCursor(id);
     inFlight.dropAll(batch);

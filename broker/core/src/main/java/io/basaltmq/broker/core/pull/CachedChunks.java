@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
  * Remembers for a moment which chunks of the log are wholly in the page cache. Asking the kernel
  * once for a chunk costs far less than touching each record in it. For any thread.
  */
-public final class CachedChunks {
-  public static final int CHUNK_BYTES = 256 << 10;
+final class CachedChunks {
+  static final int CHUNK_BYTES = 256 << 10;
 
   private static final int SLOTS = 1 << 12;
   private static final long TRUSTED_NANOS = Duration.ofSeconds(1).toNanos();
 
   /** Says whether these bytes of the log are all in memory. */
   @FunctionalInterface
-  public interface Kernel {
+  interface Kernel {
     boolean isCached(long logOffset, int bytes);
   }
 
@@ -24,7 +24,7 @@ public final class CachedChunks {
 
   private final AtomicReferenceArray<@Nullable Answer> answers = new AtomicReferenceArray<>(SLOTS);
 
-  public boolean hold(long logOffset, int bytes, long nowNanos, Kernel kernel) {
+  boolean hold(long logOffset, int bytes, long nowNanos, Kernel kernel) {
     long last = (logOffset + bytes - 1) / CHUNK_BYTES;
     for (long chunk = logOffset / CHUNK_BYTES; chunk <= last; chunk++) {
       if (!isCached(chunk, nowNanos, kernel)) {

@@ -1,14 +1,15 @@
 /**
- * Pulls and offsets, served on the event loop. A connection's {@link
- * io.basaltmq.broker.remoting.pull.PullHandler} checks each request and makes a {@link
- * io.basaltmq.broker.remoting.pull.Pull} of it. A {@link
- * io.basaltmq.broker.remoting.pull.PullReader} picks the messages and copies them from the log's
- * mapping into the reply. A pull that finds none may wait among the {@link
- * io.basaltmq.broker.remoting.pull.HeldPulls}.
+ * Pulls and offsets. {@code Puller} checks a request and makes a {@code Pull} of it. The session's
+ * {@code SessionPulls} serves it on the session's thread: a {@code PullBatch} picks the messages,
+ * and an API copies them from the log's mapping into its reply. {@code QueueOffsets} answers for
+ * the offsets of queues and groups.
  *
- * <p>{@code ReadAhead} first reads on a pool what {@code CachedChunks} does not know to be in
- * memory, and {@code HeldPullBudget} bounds the long polls. Pops use both. {@code OffsetRequests}
- * serves the offsets, and its searches by time run on a pool too.
+ * <p>Pops share the rest. {@code ReadAccess} says who may read what. {@code QueueReader} has a pool
+ * read what is behind a queue's tail, touching the records that {@code CachedChunks} does not know
+ * to be in memory. {@code HeldPolls} are a session's requests that wait, within the {@code
+ * HeldPullBudget}.
+ *
+ * <p>Invariant: a session's thread reads no index and waits for no disk.
  */
 @NullMarked
 package io.basaltmq.broker.core.pull;

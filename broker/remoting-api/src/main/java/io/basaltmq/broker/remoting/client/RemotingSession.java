@@ -1,6 +1,7 @@
 package io.basaltmq.broker.remoting.client;
 
 import io.basaltmq.access.remoting.Logins;
+import io.basaltmq.broker.core.client.ConsumerSession;
 import io.basaltmq.broker.core.client.OffsetReset;
 import io.basaltmq.broker.core.client.Session;
 import io.basaltmq.broker.core.send.Reply;
@@ -17,9 +18,10 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 
 /** A client on a remoting connection. */
-public final class RemotingSession implements Session {
+public final class RemotingSession implements ConsumerSession {
   private record GroupChanged(String consumerGroup) {}
 
   private record CheckHeader(
@@ -58,6 +60,36 @@ public final class RemotingSession implements Session {
   @Override
   public void onClose(Runnable task) {
     connection.onClose(task);
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    connection.execute(task);
+  }
+
+  @Override
+  public Future<?> schedule(Runnable task, long delayMillis) {
+    return connection.schedule(task, delayMillis);
+  }
+
+  @Override
+  public boolean isWritable() {
+    return connection.isWritable();
+  }
+
+  @Override
+  public void whenWritable(Runnable task) {
+    connection.whenWritable(task);
+  }
+
+  @Override
+  public boolean hasRoomFor(int replyBytes) {
+    return connection.hasRoomFor(replyBytes);
+  }
+
+  @Override
+  public void whenRoomFor(int replyBytes, Runnable task) {
+    connection.whenRoomFor(replyBytes, task);
   }
 
   @Override

@@ -1,11 +1,6 @@
 /**
- * The clients that are connected. {@link io.basaltmq.broker.core.client.Consumers} knows each
- * group's members and subscriptions from their heartbeats, and {@link
- * io.basaltmq.broker.core.client.QueueLocks} gives a queue to one ordered consumer at a time. None
- * of it is stored.
- *
- * <p>{@code ClientRequests} serves heartbeats and locks, within the {@code ClientMemory}. {@code
- * Producers} finds the connection for a transaction's check or for a reply.
+ * A connection as the core's session, and the frames of heartbeats, membership and queue locks, for
+ * which {@code ClientRequests} calls the core's {@code Membership}.
  */
 @NullMarked
 package io.basaltmq.broker.remoting.client;

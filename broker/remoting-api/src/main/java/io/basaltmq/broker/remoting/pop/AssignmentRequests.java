@@ -1,23 +1,16 @@
 package io.basaltmq.broker.remoting.pop;
 
-import io.basaltmq.broker.core.client.Consumers;
-import io.basaltmq.broker.core.metadata.Groups;
 import io.basaltmq.broker.core.metadata.Topics;
-import io.basaltmq.broker.core.pop.Allocation;
-import io.basaltmq.common.message.Names;
+import io.basaltmq.broker.core.pop.Assignments;
 import io.basaltmq.common.topic.MessageQueue;
 import io.basaltmq.common.topic.Permission;
-import io.basaltmq.common.topic.RequestMode;
 import io.basaltmq.namesrv.protocol.TopicRoute;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,28 +29,15 @@ public final class AssignmentRequests {
       String strategyName,
       String messageModel) {}
 
-  private record Assignment(MessageQueue messageQueue, RequestMode.Mode mode) {}
-
   /** Without a list, a consumer keeps the queues that it has. */
-  private record Assignments(@Nullable List<Assignment> messageQueueAssignments) {}
+  private record Assigned(@Nullable List<Assignments.Assignment> messageQueueAssignments) {}
 
-  private final Groups groups;
-  private final Consumers consumers;
+  private final Assignments assignments;
   private final RouteSource routes;
-  private final Supplier<RequestMode.Mode> defaultMode;
-  private final Supplier<Integer> defaultSharing;
 
-  public AssignmentRequests(
-      Groups groups,
-      Consumers consumers,
-      RouteSource routes,
-      Supplier<RequestMode.Mode> defaultMode,
-      Supplier<Integer> defaultSharing) {
-    this.groups = groups;
-    this.consumers = consumers;
+  public AssignmentRequests(Assignments assignments, RouteSource routes) {
+    this.assignments = assignments;
     this.routes = routes;
-    this.defaultMode = defaultMode;
-    this.defaultSharing = defaultSharing;
   }
 
   public void addTo(Routes served, Executor blocking) {
@@ -67,42 +47,20 @@ public final class AssignmentRequests {
         (request, peer) -> Command.success().withJsonBody(assign(request.jsonBody(Query.class))));
   }
 
-  private Assignments assign(Query query) throws IOException {
+  private Assigned assign(Query query) throws IOException {
     Topics.checkIsLegal(query.topic);
     List<MessageQueue> queues =
         routes.queuesOf(query.topic).stream()
             .filter(broker -> Permission.allows(broker.perm(), Permission.READ))
-            .sorted(Comparator.comparing(TopicRoute.Queues::brokerName))
             .flatMap(
                 broker ->
                     IntStream.range(0, broker.readQueueNums())
                         .mapToObj(id -> new MessageQueue(broker.brokerName(), id, query.topic)))
             .toList();
-    List<String> members = consumers.clientIds(query.consumerGroup);
-    int index = members.indexOf(query.clientId);
-    boolean broadcasts = query.messageModel.equals("BROADCASTING");
-    if (queues.isEmpty() || (index < 0 && !broadcasts)) {
-      return new Assignments(null);
-    }
-    RequestMode mode = modeOf(query);
-    Collection<MessageQueue> own =
-        broadcasts
-            ? queues
-            : Allocation.of(queues, index, members.size(), query.strategyName, mode);
-    return new Assignments(
-        own.stream()
-            .map(queue -> new Assignment(queue, broadcasts ? RequestMode.Mode.PULL : mode.mode()))
-            .toList());
-  }
-
-  private RequestMode modeOf(Query query) {
-    RequestMode.Mode usual =
-        query.topic.startsWith(Names.RETRY_PREFIX) ? RequestMode.Mode.PULL : defaultMode.get();
-    return groups
-        .rulesOf(query.consumerGroup)
-        .requestModes()
-        .getOrDefault(
-            query.topic,
-            new RequestMode(query.consumerGroup, query.topic, usual, defaultSharing.get()));
+    var member =
+        new Assignments.Consumer(
+            query.consumerGroup, query.clientId, query.messageModel.equals("BROADCASTING"));
+    return new Assigned(
+        assignments.of(member, query.topic, queues, query.strategyName).orElse(null));
   }
 }

@@ -2,24 +2,13 @@ package io.basaltmq.broker.remoting.pull;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.math.LongMath;
-import io.basaltmq.broker.core.metadata.Progress;
-import io.basaltmq.broker.core.metadata.Topic;
-import io.basaltmq.broker.core.metadata.Topics;
-import io.basaltmq.common.refusal.Cause;
-import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.broker.core.pull.QueueOffsets;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.store.file.log.CommitLog;
-import io.basaltmq.store.file.lookup.OffsetLookup;
-import io.basaltmq.store.file.queue.LiveQueue;
-import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.LongSupplier;
-import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the offsets of queues and of their consumers. */
@@ -45,22 +34,20 @@ public final class OffsetRequests {
     UPPER
   }
 
-  private final PullHandler.Sources sources;
-  private final OffsetLookup lookup;
-  private final Predicate<LiveQueue> isYoung;
+  private final QueueOffsets offsets;
 
-  public OffsetRequests(
-      PullHandler.Sources sources, OffsetLookup lookup, Predicate<LiveQueue> isYoung) {
-    this.sources = sources;
-    this.lookup = lookup;
-    this.isYoung = isYoung;
+  public OffsetRequests(QueueOffsets offsets) {
+    this.offsets = offsets;
   }
 
   public void addTo(Routes routes, Executor disk) {
-    routes.on(RequestCode.MIN_OFFSET, (request, peer) -> ofQueue(request, LiveQueue::minOffset));
-    routes.on(RequestCode.MAX_OFFSET, (request, peer) -> ofQueue(request, LiveQueue::maxOffset));
-    routes.on(
-        RequestCode.QUERY_CONSUMER_OFFSET, (request, peer) -> query(request.header(Query.class)));
+    routes.on(RequestCode.MIN_OFFSET, (request, peer) -> offset(ofQueue(request, offsets::min)));
+    routes.on(RequestCode.MAX_OFFSET, (request, peer) -> offset(ofQueue(request, offsets::max)));
+    // It begins on the event loop, and so sees the commits that came before it.
+    routes.onDeferred(
+        RequestCode.QUERY_CONSUMER_OFFSET,
+        Runnable::run,
+        (request, peer) -> query(request.header(Query.class)));
     routes.on(
         RequestCode.UPDATE_CONSUMER_OFFSET,
         (request, peer) -> commit(request.header(Commit.class)));
@@ -69,108 +56,32 @@ public final class OffsetRequests {
     routes.onBlocking(
         RequestCode.EARLIEST_STORE_TIME,
         disk,
-        (request, peer) -> earliest(request.header(OfQueue.class)));
+        (request, peer) ->
+            Command.success().withHeader(new Time(ofQueue(request, offsets::earliestMillis))));
   }
 
-  private Command ofQueue(Command request, ToLongFunction<LiveQueue> end) {
+  private static long ofQueue(Command request, BiFunction<String, Integer, Long> query) {
     OfQueue header = request.header(OfQueue.class);
-    return offset(find(header.topic, header.queueId).map(end::applyAsLong).orElse(0L));
+    return query.apply(header.topic, header.queueId);
   }
 
   private Command byTime(ByTime header) {
     return offset(
-        find(header.topic, header.queueId).map(queue -> search(queue, header)).orElse(0L));
+        header.boundaryType == Boundary.UPPER
+            ? offsets.lastUpTo(header.topic, header.queueId, header.timestamp)
+            : offsets.firstFrom(header.topic, header.queueId, header.timestamp));
   }
 
-  private long search(LiveQueue queue, ByTime header) {
-    if (header.boundaryType != Boundary.UPPER) {
-      return lookup.firstStoredFrom(queue, header.timestamp);
-    }
-    long firstLater = lookup.firstStoredFrom(queue, LongMath.saturatedAdd(header.timestamp, 1));
-    return Math.max(firstLater - 1, queue.minOffset());
-  }
-
-  private Command earliest(OfQueue header) {
-    long millis =
-        find(header.topic, header.queueId)
-            .map(queue -> lookup.storedAt(queue, queue.minOffset()).orElse(-1))
-            .orElse(-1L);
-    return Command.success().withHeader(new Time(millis));
-  }
-
-  private Command query(Query header) {
-    checkQueueId(header.queueId);
-    Topics.checkIsLegal(header.topic);
-    Topic topic = sources.topics().find(header.topic);
-    OptionalLong start = topic == null ? OptionalLong.empty() : startOf(topic, header);
-    return offset(
-        start.orElseThrow(
-            () ->
-                new Refusal(
-                    Cause.NOT_FOUND,
-                    "group %s has no offset in queue %d of %s",
-                    header.consumerGroup,
-                    header.queueId,
-                    header.topic)));
-  }
-
-  /**
-   * Empty leaves the choice to the client, which then asks for the queue's end and skips whatever
-   * has arrived in between. So it gets that choice only where there are old messages to skip.
-   */
-  private OptionalLong startOf(Topic topic, Query header) {
-    Progress progress = sources.offsets().find(topic, header.consumerGroup);
-    OptionalLong committed =
-        progress == null ? OptionalLong.empty() : progress.committed(header.queueId);
-    if (committed.isPresent()
-        || !requireNonNullElse(header.setZeroIfNotFound, true)
-        || header.queueId >= topic.queueCount()) {
-      return committed;
-    }
-    LiveQueue queue = topic.queue(header.queueId);
-    // Emptiness first: a message that arrives after that test makes the queue a young one.
-    boolean hasOldMessages = queue.minOffset() < queue.maxOffset() && !isYoung.test(queue);
-    return hasOldMessages && !topic.isForRetries()
-        ? OptionalLong.empty()
-        : OptionalLong.of(queue.minOffset());
-  }
-
-  /**
-   * Tells the queues that a new group reads from their first message. Applications lean on this: a
-   * consumer that starts just after its producer misses nothing.
-   *
-   * @param recentLogBytes how much of the log's end counts as still being in memory
-   */
-  public static Predicate<LiveQueue> youngQueues(CommitLog log, LongSupplier recentLogBytes) {
-    return queue -> {
-      long first = OffsetLookup.logOffsetOf(queue, 0);
-      return first >= 0 && log.end() - first <= recentLogBytes.getAsLong();
-    };
+  private CompletableFuture<Command> query(Query header) {
+    boolean mayBegin = requireNonNullElse(header.setZeroIfNotFound, true);
+    return offsets
+        .start(header.consumerGroup, header.topic, header.queueId, mayBegin)
+        .thenApply(OffsetRequests::offset);
   }
 
   private Command commit(Commit header) {
-    Topic topic = sources.topics().require(header.topic);
-    int queueId = topic.queue(header.queueId).id();
-    sources.groups().require(header.consumerGroup);
-    sources.offsets().of(topic, header.consumerGroup).commit(queueId, header.commitOffset);
+    offsets.commit(header.consumerGroup, header.topic, header.queueId, header.commitOffset);
     return Command.success();
-  }
-
-  /** Empty for a queue that has never been used, which clients take as one that begins at 0. */
-  private Optional<LiveQueue> find(String topicName, int queueId) {
-    checkQueueId(queueId);
-    Topic topic = sources.topics().find(topicName);
-    if (topic == null) {
-      Topics.checkIsLegal(topicName);
-      return Optional.empty();
-    }
-    return Optional.ofNullable(topic.queues().find(queueId));
-  }
-
-  private static void checkQueueId(int queueId) {
-    if (queueId < 0) {
-      throw Refusal.invalid("queueId %d is negative", queueId);
-    }
   }
 
   private static Command offset(long offset) {

@@ -1,49 +1,27 @@
 package io.basaltmq.broker.remoting.pull;
 
-import static java.util.Objects.requireNonNull;
-
-import io.basaltmq.broker.core.client.Consumers;
-import io.basaltmq.broker.core.client.Member;
-import io.basaltmq.broker.core.client.Session;
-import io.basaltmq.broker.core.client.Subscription;
-import io.basaltmq.broker.core.filter.MessageFilter;
-import io.basaltmq.broker.core.metadata.AutoCreation;
-import io.basaltmq.broker.core.metadata.ConsumerOffsets;
-import io.basaltmq.broker.core.metadata.GroupConfig;
-import io.basaltmq.broker.core.metadata.Groups;
-import io.basaltmq.broker.core.metadata.Topic;
-import io.basaltmq.broker.core.metadata.Topics;
-import io.basaltmq.broker.core.pull.HeldPullBudget;
-import io.basaltmq.broker.core.pull.PullSettings;
-import io.basaltmq.broker.core.stats.Activity;
+import io.basaltmq.broker.core.pull.Pull;
+import io.basaltmq.broker.core.pull.PullBatch;
+import io.basaltmq.broker.core.pull.PullStatus;
+import io.basaltmq.broker.core.pull.Puller;
+import io.basaltmq.broker.core.pull.SessionPulls;
 import io.basaltmq.broker.remoting.client.RemotingSessions;
-import io.basaltmq.common.refusal.Cause;
 import io.basaltmq.common.refusal.Refusal;
-import io.basaltmq.common.topic.Permission;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.Frame;
+import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Caller;
 import io.basaltmq.remoting.transport.Connection;
 import io.basaltmq.remoting.transport.FrameHandler;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.store.file.log.CommitLog;
+import io.netty.buffer.ByteBuf;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
-/** Serves one connection's pulls. */
+/** Decodes one connection's pulls, and copies their messages from the log into the replies. */
 public final class PullHandler implements FrameHandler {
-  /** What pulls read and change. */
-  public record Sources(
-      CommitLog log,
-      Topics topics,
-      Groups groups,
-      AutoCreation creation,
-      Consumers consumers,
-      ConsumerOffsets offsets,
-      Activity activity,
-      ReadAhead readAhead) {}
-
   private static final FieldName GROUP = new FieldName("consumerGroup");
   private static final FieldName TOPIC = new FieldName("topic");
   private static final FieldName QUEUE_ID = new FieldName("queueId");
@@ -56,6 +34,12 @@ public final class PullHandler implements FrameHandler {
   private static final FieldName EXPRESSION = new FieldName("subscription");
   private static final FieldName EXPRESSION_TYPE = new FieldName("expressionType");
   private static final FieldName SUBSCRIPTION_VERSION = new FieldName("subVersion");
+  private static final FieldName SUGGESTED_BROKER = new FieldName("suggestWhichBrokerId");
+  private static final FieldName NEXT_OFFSET = new FieldName("nextBeginOffset");
+  private static final FieldName MIN_OFFSET = new FieldName("minOffset");
+  private static final FieldName MAX_OFFSET = new FieldName("maxOffset");
+  private static final FieldName TOPIC_FLAG = new FieldName("topicSysFlag");
+  private static final FieldName GROUP_FLAG = new FieldName("groupSysFlag");
 
   private static final int COMMITS = 1;
   private static final int MAY_WAIT = 2;
@@ -64,155 +48,95 @@ public final class PullHandler implements FrameHandler {
 
   private static final int REPLY_BYTES_MAX = Frame.BYTES_MAX - (64 << 10);
 
-  private final Session session;
-  private final Sources sources;
-  private final PullSettings settings;
-  private final PullReader reader;
-  private final HeldPulls held;
+  private final Puller puller;
+  private final SessionPulls pulls;
 
-  private PullHandler(
-      Connection connection,
-      Session session,
-      Sources sources,
-      PullSettings settings,
-      HeldPullBudget budget) {
-    this.session = session;
-    this.sources = sources;
-    this.settings = settings;
-    this.reader = new PullReader(sources.log, sources.activity, settings);
-    this.held = new HeldPulls(connection, reader, sources.readAhead, budget);
+  private PullHandler(Puller puller, SessionPulls pulls) {
+    this.puller = puller;
+    this.pulls = pulls;
   }
 
-  public static void addTo(
-      Routes routes,
-      RemotingSessions sessions,
-      Sources sources,
-      PullSettings settings,
-      HeldPullBudget budget) {
+  public static void addTo(Routes routes, RemotingSessions sessions, Puller puller) {
     routes.inPlace(
-        connection ->
-            new PullHandler(connection, sessions.of(connection), sources, settings, budget),
+        connection -> new PullHandler(puller, puller.open(sessions.of(connection))),
         RequestCode.PULL,
         RequestCode.LITE_PULL);
   }
 
   @Override
   public void handle(Frame request, Connection connection) {
-    if (settings.leftToMaster().getAsBoolean()) {
-      throw new Refusal(
-          Cause.BUSY, "this broker is a slave: pull from its master, or set slaveReadEnable=true");
+    CompletableFuture<?> creation =
+        puller.pull(pulls, decode(request), new Reply(connection, Caller.of(request)));
+    if (creation != null) {
+      connection.retryAfter(creation);
     }
-    String groupName = request.string(GROUP);
-    GroupConfig group = sources.groups.find(groupName);
-    if (group == null) {
-      connection.retryAfter(sources.creation.group(groupName));
-      return;
-    }
+  }
+
+  private static Puller.Request decode(Frame request) {
+    String group = request.string(GROUP);
     int flags = request.intValue(FLAGS);
-    Pull pull = check(request, flags, group);
-    long holdMillis =
-        (flags & MAY_WAIT) == 0
-            ? 0
-            : settings.holdMillis().applyAsLong(request.longValue(HOLD_MILLIS));
-    pull.progress().notePuller(pull.queue().id(), session.peer());
-    if (sources.consumers.broadcasts(groupName, session)) {
-      pull.progress().noteBroadcastPull(pull.queue().id(), session, pull.offset());
-    }
-    // A client that knows no offset sends -1, and needs the pull's reply to learn one.
-    long consumed = (flags & COMMITS) == 0 ? -1 : request.longValue(COMMIT_OFFSET);
-    if (consumed >= 0) {
-      pull.progress().commit(pull.queue().id(), consumed);
-    }
-    CompletableFuture<?> inMemory = sources.readAhead.prepare(pull.readFrom(pull.offset()));
-    if (inMemory != null) {
-      held.serveAfter(inMemory, pull, holdMillis);
-    } else if (reader.select(pull, pull.offset()).code == ResponseCode.PULL_NOT_FOUND
-        && holdMillis > 0) {
-      held.hold(pull, holdMillis);
-    } else if (connection.hasRoomFor(reader.pickedBytes())) {
-      reader.reply(pull, connection, false);
-    } else {
-      // It waits aside for memory, so that the connection's other requests go on.
-      held.hold(pull, 0);
-    }
-  }
-
-  private Pull check(Frame request, int flags, GroupConfig group) {
-    Topic topic = sources.topics.require(request.string(TOPIC));
-    checkPermission(sources, settings, topic, group);
-    int queueId = request.intValue(QUEUE_ID);
-    if (queueId >= topic.config().readQueueNums()) {
-      throw Refusal.invalid(
-          "queueId %d is illegal: topic %s has %d queues to read",
-          queueId, topic.name(), topic.config().readQueueNums());
-    }
-    long offset = request.longValue(QUEUE_OFFSET);
-    int countMax = request.intValue(COUNT_MAX);
-    if (countMax < 1) {
-      throw Refusal.invalid("cannot pull %d messages", countMax);
-    }
-    int bytesMax = Math.min(request.intOr(BYTES_MAX, Integer.MAX_VALUE), REPLY_BYTES_MAX);
-    return new Pull(
-        Caller.of(request),
-        topic,
-        group,
-        sources.offsets.of(topic, group.groupName()),
-        topic.queue(queueId),
-        offset,
-        filterOf(request, flags, topic, group).checkAllowed(settings.propertyFilters().get()),
-        Math.min(countMax, settings.countMax().get()),
-        Math.min(Math.max(bytesMax, 0), settings.bytesMax().get()));
-  }
-
-  /** Refuses a group that may not read the topic here. */
-  public static void checkPermission(
-      Sources sources, PullSettings settings, Topic topic, GroupConfig group) {
-    if (!Permission.allows(settings.brokerPermission().get(), Permission.READ)) {
-      throw new Refusal(Cause.FORBIDDEN, "brokerPermission forbids pulling from this broker");
-    }
-    if (!Permission.allows(topic.config().perm(), Permission.READ)) {
-      throw new Refusal(Cause.FORBIDDEN, "the topic %s may not be read", topic.name());
-    }
-    if (!group.consumeEnable()) {
-      throw new Refusal(Cause.FORBIDDEN, "the group %s may not consume", group.groupName());
-    }
-    if (sources.groups.rulesOf(group.groupName()).unreadableTopics().contains(topic.name())) {
-      throw new Refusal(
-          Cause.FORBIDDEN,
-          "the group %s is forbidden for topic %s",
-          group.groupName(),
-          topic.name());
-    }
-  }
-
-  private MessageFilter filterOf(Frame request, int flags, Topic topic, GroupConfig group) {
     if ((flags & CLASS_FILTER) != 0) {
       throw Refusal.unsupported("class filters");
     }
-    if ((flags & CARRIES_SUBSCRIPTION) != 0) {
-      return MessageFilter.parse(
-          request.stringOr(EXPRESSION_TYPE, ""), request.stringOr(EXPRESSION, ""));
+    boolean subscribes = (flags & CARRIES_SUBSCRIPTION) != 0;
+    return new Puller.Request(
+        group,
+        request.string(TOPIC),
+        request.intValue(QUEUE_ID),
+        request.longValue(QUEUE_OFFSET),
+        request.intValue(COUNT_MAX),
+        Math.min(request.intOr(BYTES_MAX, Integer.MAX_VALUE), REPLY_BYTES_MAX),
+        // A client that knows no offset sends -1, and needs the pull's reply to learn one.
+        (flags & COMMITS) == 0 ? -1 : request.longValue(COMMIT_OFFSET),
+        (flags & MAY_WAIT) == 0
+            ? OptionalLong.empty()
+            : OptionalLong.of(request.longValue(HOLD_MILLIS)),
+        subscribes ? request.stringOr(EXPRESSION_TYPE, "") : "",
+        subscribes ? request.stringOr(EXPRESSION, "") : null,
+        subscribes ? 0 : request.longValue(SUBSCRIPTION_VERSION));
+  }
+
+  private static int codeOf(PullStatus status) {
+    return switch (status) {
+      case FOUND -> ResponseCode.SUCCESS;
+      case NO_MATCHED_MESSAGE, MESSAGE_WAS_REMOVING, OFFSET_NOT_IN_THIS_COPY ->
+          ResponseCode.PULL_RETRY_IMMEDIATELY;
+      case NO_MESSAGE_IN_QUEUE, OFFSET_OVERFLOW_ONE -> ResponseCode.PULL_NOT_FOUND;
+      case OFFSET_OVERFLOW_BADLY, OFFSET_TOO_SMALL, OFFSET_RESET -> ResponseCode.PULL_OFFSET_MOVED;
+    };
+  }
+
+  private record Reply(Connection connection, Caller caller) implements Puller.Reply {
+    @Override
+    public boolean isWanted() {
+      return !caller.oneWay();
     }
-    Member member = sources.consumers.subscriber(group.groupName(), topic.name(), session);
-    if (member == null) {
-      throw new Refusal(
-          Cause.NOT_SUBSCRIBED,
-          "no heartbeat of group %s has subscribed to %s",
-          group.groupName(),
-          topic.name());
+
+    @Override
+    public boolean send(Pull pull, PullBatch batch, boolean polled) {
+      int code = codeOf(batch.status());
+      FrameWriter frames = connection.frames();
+      frames.beginResponse(code, caller.opaque(), batch.status().name());
+      frames.field(SUGGESTED_BROKER, batch.nextBroker(pull.group()));
+      frames.field(NEXT_OFFSET, batch.nextOffset());
+      frames.field(MIN_OFFSET, batch.minOffset());
+      frames.field(MAX_OFFSET, batch.maxOffset());
+      frames.field(TOPIC_FLAG, pull.topic().config().topicSysFlag());
+      frames.field(GROUP_FLAG, pull.group().groupSysFlag());
+      frames.end(batch.bytes());
+      ByteBuf frame = connection.bufferWithFrames(batch.bytes());
+      if (!batch.copyTo(frame.nioBuffer(frame.writerIndex(), batch.bytes()))) {
+        frame.release();
+        return false;
+      }
+      connection.send(frame.writerIndex(frame.writerIndex() + batch.bytes()));
+      connection.noteReply(caller, code, polled);
+      return true;
     }
-    if (member.broadcasting() && !group.consumeBroadcastEnable()) {
-      throw new Refusal(
-          Cause.FORBIDDEN, "the group %s may not consume by broadcast", group.groupName());
+
+    @Override
+    public void refuse(RuntimeException failure) {
+      connection.refuse(caller, failure);
     }
-    Subscription subscription = requireNonNull(member.subscriptions().get(topic.name()));
-    if (subscription.version() < request.longValue(SUBSCRIPTION_VERSION)) {
-      sources.consumers.askForSubscriptions(group.groupName(), session);
-      throw new Refusal(
-          Cause.STALE_SUBSCRIPTION,
-          "the subscription of group %s is newer than its last heartbeat",
-          group.groupName());
-    }
-    return subscription.filter();
   }
 }

@@ -1,11 +1,9 @@
-package io.basaltmq.broker.remoting.pop;
+package io.basaltmq.broker.core.pop;
 
 import io.basaltmq.broker.core.metadata.ConsumerOffsets;
 import io.basaltmq.broker.core.metadata.Progress;
 import io.basaltmq.broker.core.metadata.Topic;
 import io.basaltmq.broker.core.metadata.Topics;
-import io.basaltmq.broker.core.pop.Pop;
-import io.basaltmq.broker.core.pop.PopQueue;
 import io.basaltmq.common.lifecycle.Signal;
 import io.basaltmq.common.lifecycle.Worker;
 import io.basaltmq.store.file.queue.LiveQueue;
@@ -18,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,34 +25,50 @@ import org.jspecify.annotations.Nullable;
 
 /** Every group that pops, and the worker that saves how far each has come. */
 public final class Pops implements Worker {
-  /**
-   * What pops take from the broker.
-   *
-   * @param isYoung whether a queue's first message is so recent that a new group begins there
-   * @param alarms runs short tasks, and drops them once it is shut down
-   */
-  public record Surroundings(
-      Topics topics,
-      ConsumerOffsets offsets,
-      PopRows rows,
-      Predicate<LiveQueue> isYoung,
-      ScheduledExecutorService alarms,
-      InstantSource clock) {}
-
   private static final long SAVE_PERIOD_MILLIS = 1000;
 
   /** About 25 MiB. */
   private static final long YOUNG_MAX = 200_000;
 
-  private final Surroundings around;
-  private final Signal saver;
+  private final Topics topics;
+  private final ConsumerOffsets offsets;
+  private final PopRows rows;
+  private final Predicate<LiveQueue> isYoung;
+  private final ScheduledExecutorService alarms;
+  private final Executor pool;
+  private final InstantSource clock;
+  private final Signal saver = new Signal();
   private final Map<Progress, PopSubscription> subscriptions = new ConcurrentHashMap<>();
   private final AtomicLong young = new AtomicLong();
   private final AtomicLong lastId = new AtomicLong();
 
-  public Pops(Surroundings around, Signal saver) {
-    this.around = around;
-    this.saver = saver;
+  /**
+   * Knows no group until it is loaded.
+   *
+   * @param isYoung whether a queue's first message is so recent that a new group begins there
+   * @param alarms runs short tasks, and drops them once it is shut down
+   * @param pool does what needs RocksDB or the disk
+   */
+  public Pops(
+      Topics topics,
+      ConsumerOffsets offsets,
+      PopRows rows,
+      Predicate<LiveQueue> isYoung,
+      ScheduledExecutorService alarms,
+      Executor pool,
+      InstantSource clock) {
+    this.topics = topics;
+    this.offsets = offsets;
+    this.rows = rows;
+    this.isYoung = isYoung;
+    this.alarms = alarms;
+    this.pool = pool;
+    this.clock = clock;
+  }
+
+  /** What the worker's thread waits on. */
+  public Signal signal() {
+    return saver;
   }
 
   /**
@@ -62,16 +77,16 @@ public final class Pops implements Worker {
    */
   public void load() {
     Map<Long, PopCursor> cursors = new LinkedHashMap<>();
-    around.rows.forEachCursor(cursors::put);
-    PopRows.Batch stale = around.rows.newBatch();
+    rows.forEachCursor(cursors::put);
+    PopRows.Batch stale = rows.newBatch();
     cursors.forEach(
         (id, cursor) -> {
           lastId.set(id);
-          Topic topic = around.topics.find(cursor.topic());
+          Topic topic = topics.find(cursor.topic());
           if (topic == null
               || topic.bornAt() != cursor.topicBornAt()
-              || around.offsets.find(topic, cursor.group()) == null
-              || !of(topic, cursor.group()).restore(id, cursor)) {
+              || offsets.find(topic, cursor.group()) == null
+              || !restore(of(topic, cursor.group()), id, cursor)) {
             stale.removeCursor(id);
             stale.removeDeliveries(id);
           }
@@ -79,23 +94,27 @@ public final class Pops implements Worker {
     stale.write();
   }
 
+  private static boolean restore(PopSubscription subscription, long id, PopCursor cursor) {
+    return subscription.lock.call(() -> subscription.restore(id, cursor));
+  }
+
   PopSubscription of(Topic topic, String group) {
-    Progress progress = around.offsets.of(topic, group);
+    Progress progress = offsets.of(topic, group);
     PopSubscription subscription = subscriptions.get(progress);
     return subscription != null
         ? subscription
         : subscriptions.computeIfAbsent(
-            progress, unused -> new PopSubscription(topic, group, progress, this));
+            progress, unused -> new PopSubscription(topic, group, progress, this, pool));
   }
 
   @Nullable PopSubscription find(Topic topic, String group) {
-    Progress progress = around.offsets.find(topic, group);
+    Progress progress = offsets.find(topic, group);
     return progress == null ? null : subscriptions.get(progress);
   }
 
   /** Where the group would go on in this queue. Asking does not make it a reader of the topic. */
   long position(Topic topic, String group, LiveQueue queue) {
-    return around.offsets.find(topic, group) == null
+    return offsets.find(topic, group) == null
         ? queue.minOffset()
         : of(topic, group).position(queue);
   }
@@ -115,9 +134,8 @@ public final class Pops implements Worker {
     boolean changed = false;
     try {
       for (PopSubscription subscription : List.copyOf(subscriptions.values())) {
-        if (subscription.topic.equals(around.topics.find(subscription.topic.name()))
-            && subscription.progress.equals(
-                around.offsets.find(subscription.topic, subscription.group))) {
+        if (subscription.topic.equals(topics.find(subscription.topic.name()))
+            && subscription.progress.equals(offsets.find(subscription.topic, subscription.group))) {
           changed |= subscription.save(all);
         } else {
           subscription.close();
@@ -129,12 +147,12 @@ public final class Pops implements Worker {
     }
     if (changed) {
       // At once, since a cursor counts only with the consumer offset that it was saved with.
-      around.offsets.save();
+      offsets.save();
     }
   }
 
   PopQueue newQueue(long id, PopCursor cursor, LiveQueue queue) {
-    return new PopQueue(id, cursor, queue, around.rows, young);
+    return new PopQueue(id, cursor, queue, rows, young);
   }
 
   long nextId() {
@@ -150,7 +168,7 @@ public final class Pops implements Worker {
   long startOf(Topic topic, LiveQueue queue, Pop pop) {
     // First, or it would skip what arrives in a queue that was just found empty, and so not young.
     long last = queue.maxOffset() - 1;
-    return pop.fromFirst() || topic.isForRetries() || around.isYoung.test(queue)
+    return pop.fromFirst() || topic.isForRetries() || isYoung.test(queue)
         ? queue.minOffset()
         : Math.max(queue.minOffset(), last);
   }
@@ -160,10 +178,10 @@ public final class Pops implements Worker {
   }
 
   long now() {
-    return around.clock.millis();
+    return clock.millis();
   }
 
   void after(long millis, Runnable task) {
-    var unused = around.alarms.schedule(task, millis, TimeUnit.MILLISECONDS);
+    var unused = alarms.schedule(task, millis, TimeUnit.MILLISECONDS);
   }
 }

@@ -3,20 +3,20 @@ package io.basaltmq.broker.remoting.pop;
 import io.basaltmq.broker.core.metadata.Topic;
 import io.basaltmq.broker.core.pop.Pop;
 import io.basaltmq.broker.core.pop.PopBatch;
-import io.basaltmq.broker.core.pop.ReceiptHandle;
+import io.basaltmq.broker.core.pop.Popper;
 import io.basaltmq.common.message.ByteSink;
-import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.FieldName;
 import io.basaltmq.remoting.protocol.FrameWriter;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Caller;
 import io.basaltmq.remoting.transport.Connection;
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 
-/** Writes the reply to a pop. For one thread. */
-final class PopReplies {
+/** Writes the reply to one pop or notification. */
+record PopReply(Connection connection, Caller caller) implements Popper.Reply {
   static final FieldName INVISIBLE_MILLIS = new FieldName("invisibleTime");
 
   private static final FieldName POP_TIME = new FieldName("popTime");
@@ -25,31 +25,38 @@ final class PopReplies {
   private static final FieldName START_OFFSETS = new FieldName("startOffsetInfo");
   private static final FieldName OFFSETS = new FieldName("msgOffsetInfo");
 
-  private final MessageRecord copy = new MessageRecord();
+  @Override
+  public void refuse(Throwable failure) {
+    connection.refuse(caller, failure);
+  }
 
-  /** Gives the response code that was sent. */
-  int send(Connection connection, Caller caller, Pop pop, Topic source, PopBatch picks) {
-    int bytes = picks.picks.stream().mapToInt(PopBatch.Pick::size).sum();
-    int code = picks.picks.isEmpty() ? ResponseCode.POLLING_TIMEOUT : ResponseCode.SUCCESS;
+  @Override
+  public void send(Pop pop, PopBatch batch, boolean polled) {
+    boolean found = batch.hasAny();
+    if (pop.onlyAsks()) {
+      connection.reply(caller, Command.success().withHeader(Map.of("hasMsg", found)));
+      return;
+    }
+    int code = found ? ResponseCode.SUCCESS : ResponseCode.POLLING_TIMEOUT;
     FrameWriter frames = connection.frames();
-    frames.beginResponse(
-        code, caller.opaque(), picks.picks.isEmpty() ? "NO_MESSAGE_IN_QUEUE" : "FOUND");
-    frames.field(POP_TIME, picks.popTime);
+    frames.beginResponse(code, caller.opaque(), found ? "FOUND" : "NO_MESSAGE_IN_QUEUE");
+    frames.field(POP_TIME, batch.popTime());
     frames.field(INVISIBLE_MILLIS, pop.invisibleMillis());
     frames.field(REVIVE_QUEUE, pop.ordered() ? ReceiptHandle.ORDERED : 0);
-    frames.field(REST, picks.rest);
-    if (!picks.picks.isEmpty()) {
-      writeOffsets(frames, START_OFFSETS, retryKind(source), picks.picks, false);
-      writeOffsets(frames, OFFSETS, retryKind(source), picks.picks, true);
+    frames.field(REST, batch.rest());
+    if (found) {
+      writeOffsets(frames, START_OFFSETS, retryKind(batch.topic()), batch.picks(), false);
+      writeOffsets(frames, OFFSETS, retryKind(batch.topic()), batch.picks(), true);
     }
-    frames.end(bytes);
-    ByteBuf frame = connection.bufferWithFrames(bytes);
-    if (!copyRecords(picks, frame.nioBuffer(frame.writerIndex(), bytes))) {
+    frames.end(batch.bytes());
+    ByteBuf frame = connection.bufferWithFrames(batch.bytes());
+    if (batch.copyTo(frame.nioBuffer(frame.writerIndex(), batch.bytes()))) {
+      connection.send(frame.writerIndex(frame.writerIndex() + batch.bytes()));
+      connection.noteReply(caller, code, polled);
+    } else {
       frame.release();
-      return send(connection, caller, pop, source, picks);
+      send(pop, batch, polled);
     }
-    connection.send(frame.writerIndex(frame.writerIndex() + bytes));
-    return code;
   }
 
   /**
@@ -85,24 +92,5 @@ final class PopReplies {
       return 0;
     }
     return source.name().contains("+") ? 2 : 1;
-  }
-
-  /** False if retention has taken a record since it was picked. */
-  private boolean copyRecords(PopBatch picks, ByteBuffer body) {
-    int at = 0;
-    for (PopBatch.Pick pick : picks.picks) {
-      MessageRecord record = picks.log.probe(pick.logOffset());
-      if (record == null) {
-        // It stays in flight, and is dropped when it would return.
-        picks.picks.remove(pick);
-        return false;
-      }
-      record.copyTo(body, at);
-      if (pick.earlierAttempts() > 0) {
-        copy.at(body, at).setReconsumeTimes(record.reconsumeTimes() + pick.earlierAttempts());
-      }
-      at += pick.size();
-    }
-    return true;
   }
 }

@@ -1,17 +1,18 @@
-package io.basaltmq.broker.core.pop;
+package io.basaltmq.broker.remoting.pop;
 
 import com.google.common.base.Ascii;
+import io.basaltmq.broker.core.pop.Receipt;
 import io.basaltmq.common.refusal.Refusal;
 
 /**
  * What we read of RocketMQ's handle, which clients assemble: "start popTime invisibleTime
  * reviveQueue retry broker queue offset".
  */
-public record ReceiptHandle(long popTime, int reviveQueue) {
+record ReceiptHandle(long popTime, int reviveQueue) {
   /** Stands for the revive queue in the handles of ordered pops. We have no revive queues. */
-  public static final int ORDERED = 999;
+  static final int ORDERED = 999;
 
-  public static ReceiptHandle parse(String text) {
+  static ReceiptHandle parse(String text) {
     int popTimeAt = text.indexOf(' ') + 1;
     int invisibleAt = text.indexOf(' ', popTimeAt) + 1;
     int reviveAt = text.indexOf(' ', invisibleAt) + 1;
@@ -28,8 +29,8 @@ public record ReceiptHandle(long popTime, int reviveQueue) {
     throw unreadable(text);
   }
 
-  public boolean ordered() {
-    return reviveQueue == ORDERED;
+  Receipt receipt(String group, String topic, int queueId, long offset) {
+    return new Receipt(group, topic, queueId, offset, popTime, reviveQueue == ORDERED);
   }
 
   private static Refusal unreadable(String text) {

@@ -1,0 +1,76 @@
+package io.basaltmq.broker.core.pull;
+
+import io.basaltmq.broker.core.client.ConsumerSession;
+import io.basaltmq.common.refusal.Cause;
+import io.basaltmq.common.refusal.Refusal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+
+/** One session's pulls or pops that wait, within the budget. For the session's thread. */
+public final class HeldPolls {
+  /** A request that waits. It holds no thread. */
+  public interface Poll {
+    int memoryBytes();
+
+    void timeOut();
+
+    /** It has been answered, or its session has ended. */
+    void released();
+  }
+
+  /** A map keeps its largest table, so one that has held this many is replaced when empty. */
+  private static final int KEPT_TABLE_MAX = 256;
+
+  private final ConsumerSession session;
+  private final HeldPullBudget budget;
+  private final String kind;
+  private Map<Poll, Future<?>> timeouts = new HashMap<>();
+  private int memoryBytes;
+  private boolean grown;
+
+  /** {@code kind} names the requests in a refusal. */
+  public HeldPolls(ConsumerSession session, HeldPullBudget budget, String kind) {
+    this.session = session;
+    this.budget = budget;
+    this.kind = kind;
+    session.onClose(() -> List.copyOf(timeouts.keySet()).forEach(this::release));
+  }
+
+  public boolean holds(Poll poll) {
+    return timeouts.containsKey(poll);
+  }
+
+  /** Holds it, unless it is held already, or throws a refusal. */
+  public void hold(Poll poll, long millis) {
+    if (holds(poll)) {
+      return;
+    }
+    if (!budget.tryTake(poll.memoryBytes(), memoryBytes)) {
+      throw new Refusal(
+          Cause.BUSY,
+          "this connection already has %d %s waiting, and the broker has no room for more",
+          timeouts.size(),
+          kind);
+    }
+    timeouts.put(poll, session.schedule(poll::timeOut, millis));
+    memoryBytes += poll.memoryBytes();
+    grown |= timeouts.size() > KEPT_TABLE_MAX;
+  }
+
+  public void release(Poll poll) {
+    Future<?> timeout = timeouts.remove(poll);
+    if (timeout == null) {
+      return;
+    }
+    memoryBytes -= poll.memoryBytes();
+    budget.giveBack(poll.memoryBytes());
+    timeout.cancel(false);
+    poll.released();
+    if (grown && timeouts.isEmpty()) {
+      timeouts = new HashMap<>();
+      grown = false;
+    }
+  }
+}
