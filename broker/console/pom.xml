@@ -15,12 +15,17 @@
   <dependencies>
     <dependency>
       <groupId>io.basaltmq</groupId>
-      <artifactId>basaltmq-remoting-api</artifactId>
+      <artifactId>basaltmq-broker-core</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
+      <version>${netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
       <version>${netty.version}</version>
     </dependency>
   </dependencies>

@@ -91,13 +91,17 @@ class LayeringTest {
 
   @Test
   void theBrokerCoreKnowsNoWireEvenThroughOtherClasses() {
-    noClasses()
-        .that()
-        .resideInAPackage(CORE)
-        .should()
-        .transitivelyDependOnClassesThat()
-        .resideInAnyPackage(REMOTING, NETTY)
-        .check(SHIPPED);
+    forbidEvenIndirectly(CORE, REMOTING, NETTY);
+  }
+
+  @Test
+  void norDoUsersAndPolicies() {
+    forbidEvenIndirectly("io.basaltmq.access", "io.basaltmq.access.remoting..", REMOTING, NETTY);
+  }
+
+  @Test
+  void theConsoleKnowsNoRemoting() {
+    forbidEvenIndirectly(CONSOLE, REMOTING_API, REPLICATION, REMOTING);
   }
 
   @Test
@@ -105,6 +109,16 @@ class LayeringTest {
     modules()
         .filter(module -> !module.equals(STORE_ROCKSDB))
         .forEach(module -> forbid(module, "org.rocksdb.."));
+  }
+
+  private static void forbidEvenIndirectly(String module, String... packages) {
+    noClasses()
+        .that()
+        .resideInAPackage(module)
+        .should()
+        .transitivelyDependOnClassesThat()
+        .resideInAnyPackage(packages)
+        .check(SHIPPED);
   }
 
   private static void forbid(String module, String... packages) {

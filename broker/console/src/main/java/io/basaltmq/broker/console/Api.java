@@ -1,69 +1,61 @@
 package io.basaltmq.broker.console;
 
-import io.basaltmq.broker.core.admin.BrokerStatus;
+import io.basaltmq.broker.core.admin.GroupDetails;
+import io.basaltmq.broker.core.admin.GroupReports;
+import io.basaltmq.broker.core.admin.MessageLookup;
 import io.basaltmq.broker.core.admin.Overview;
-import io.basaltmq.broker.remoting.admin.Reports;
+import io.basaltmq.broker.core.admin.TopicReports;
+import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.refusal.Cause;
 import io.basaltmq.common.refusal.Refusal;
-import io.basaltmq.replication.ReplicationStatus;
 import java.io.IOException;
-import java.time.InstantSource;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
 
 /** The routes under {@code /api/}. They and their fields are a promise: see docs/console.md. */
 public final class Api {
-  /** Which broker this is. */
-  public record Identity(String name, String cluster, String address) {}
 
-  /** Where the answers come from. */
-  public record Sources(
-      Readiness readiness,
-      Supplier<BrokerStatus> stores,
-      Supplier<ReplicationStatus> replication,
-      Reports reports,
-      MessageSearch messages,
-      PendingTimers timers,
-      OpenTransactions transactions) {}
-
-  private record Status(
-      String name,
-      String cluster,
-      String address,
-      long startedAtMillis,
-      long nowMillis,
-      Readiness.State readiness,
-      Overview.Totals totals,
-      long logStart,
-      long logEnd,
-      List<BrokerStatus.Store> stores,
-      ReplicationStatus replication) {}
+  /** Newest first. */
+  private record Found(List<ShownMessage> messages) {}
 
   static final String PREFIX = "/api/";
 
-  private final Identity identity;
-  private final Sources sources;
-  private final InstantSource clock;
-  private final long startedAtMillis;
+  private final StatusPage status;
+  private final TopicReports topics;
+  private final GroupReports groups;
+  private final GroupDetails details;
+  private final MessageLookup messages;
+  private final PendingTimers timers;
+  private final OpenTransactions transactions;
 
-  public Api(Identity identity, Sources sources, InstantSource clock) {
-    this.identity = identity;
-    this.sources = sources;
-    this.clock = clock;
-    this.startedAtMillis = clock.millis();
+  public Api(
+      StatusPage status,
+      TopicReports topics,
+      GroupReports groups,
+      GroupDetails details,
+      MessageLookup messages,
+      PendingTimers timers,
+      OpenTransactions transactions) {
+    this.status = status;
+    this.topics = topics;
+    this.groups = groups;
+    this.details = details;
+    this.messages = messages;
+    this.timers = timers;
+    this.transactions = transactions;
   }
 
   /** What to write as JSON. It may wait for the disk. */
   Object answer(Target target) throws IOException {
     String route = target.path().substring(PREFIX.length());
     return switch (route) {
-      case "status" -> status();
-      case "topics" -> sources.reports.topics(queryIn(target));
-      case "groups" -> sources.reports.groups(queryIn(target));
-      case "timers" -> sources.timers.list(target);
-      case "timers/due" -> sources.timers.due();
-      case "transactions" -> sources.transactions.list(target);
-      case "messages" -> sources.messages.find(target);
+      case "status" -> status.now();
+      case "topics" -> topics.list(queryIn(target));
+      case "groups" -> groups.list(queryIn(target));
+      case "timers" -> timers.list(target);
+      case "timers/due" -> timers.due();
+      case "transactions" -> transactions.list(target);
+      case "messages" -> new Found(search(target).stream().map(ShownMessage::of).toList());
       default -> one(route);
     };
   }
@@ -72,27 +64,24 @@ public final class Api {
     int nameAt = route.indexOf('/') + 1;
     String name = route.substring(nameAt);
     return switch (route.substring(0, nameAt)) {
-      case "groups/" -> sources.reports.group(name);
-      case "timers/" -> sources.timers.message(name);
-      case "transactions/" -> sources.transactions.message(name);
+      case "groups/" -> details.of(name);
+      case "timers/" -> timers.message(name);
+      case "transactions/" -> transactions.message(name);
       default -> throw new Refusal(Cause.NOT_FOUND, "there is no such route");
     };
   }
 
-  private Status status() {
-    BrokerStatus stores = sources.stores.get();
-    return new Status(
-        identity.name,
-        identity.cluster,
-        identity.address,
-        startedAtMillis,
-        clock.millis(),
-        sources.readiness.now(),
-        sources.reports.totals(),
-        stores.logStart(),
-        stores.logEnd(),
-        stores.stores(),
-        sources.replication.get());
+  private List<MessageRecord> search(Target target) throws IOException {
+    Optional<String> id = target.text("id");
+    Optional<String> key = target.text("key");
+    Optional<String> topic = target.text("topic");
+    if (id.isPresent() == key.isPresent()) {
+      throw Refusal.invalid("give either an id or a key");
+    }
+    return id.isPresent()
+        ? messages.byId(id.get(), topic)
+        : messages.byKey(
+            topic.orElseThrow(() -> Refusal.invalid("a key needs its topic")), key.orElseThrow());
   }
 
   private static Overview.Query queryIn(Target target) {

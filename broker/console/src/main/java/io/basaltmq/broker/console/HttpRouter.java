@@ -135,12 +135,7 @@ public final class HttpRouter {
 
   private static Reply replyTo(Exception failure) {
     if (failure instanceof Refusal refusal) {
-      int status =
-          switch (refusal.cause()) {
-            case NOT_FOUND, NO_SUCH_TOPIC, NO_SUCH_GROUP -> Reply.NOT_FOUND;
-            default -> Reply.BAD_REQUEST;
-          };
-      return Reply.error(status, String.valueOf(refusal.getMessage()));
+      return Reply.error(Reply.statusOf(refusal.cause()), String.valueOf(refusal.getMessage()));
     }
     log.error("A console request failed", failure);
     return Reply.error(Reply.FAILED, failure.toString());

@@ -1,6 +1,7 @@
 package io.basaltmq.broker.console;
 
 import io.basaltmq.common.json.Json;
+import io.basaltmq.common.refusal.Cause;
 import java.nio.ByteBuffer;
 
 /** What a request is answered with. */
@@ -16,6 +17,13 @@ record Reply(int status, String type, ByteBuffer body) {
   static final int UNAVAILABLE = 503;
 
   private record Problem(String error) {}
+
+  static int statusOf(Cause cause) {
+    return switch (cause) {
+      case NOT_FOUND, NO_SUCH_TOPIC, NO_SUCH_GROUP -> NOT_FOUND;
+      default -> BAD_REQUEST;
+    };
+  }
 
   static Reply json(int status, Object value) {
     return new Reply(status, "application/json", ByteBuffer.wrap(Json.write(value)));

@@ -1,9 +1,18 @@
 package io.basaltmq.broker.server;
 
+import io.basaltmq.broker.core.admin.BackupReads;
 import io.basaltmq.broker.core.admin.ClientAdmin;
+import io.basaltmq.broker.core.admin.GroupAdmin;
+import io.basaltmq.broker.core.admin.GroupDetails;
+import io.basaltmq.broker.core.admin.GroupProblems;
+import io.basaltmq.broker.core.admin.GroupReports;
 import io.basaltmq.broker.core.admin.MessageLookup;
 import io.basaltmq.broker.core.admin.MetadataExports;
 import io.basaltmq.broker.core.admin.OffsetAdmin;
+import io.basaltmq.broker.core.admin.ProgressReports;
+import io.basaltmq.broker.core.admin.QueueReports;
+import io.basaltmq.broker.core.admin.TopicAdmin;
+import io.basaltmq.broker.core.admin.TopicReports;
 import io.basaltmq.broker.core.client.Consumers;
 import io.basaltmq.broker.core.metadata.ConsumerOffsets;
 import io.basaltmq.broker.core.metadata.Topics;
@@ -16,7 +25,7 @@ import io.basaltmq.broker.remoting.admin.MetadataTables;
 import io.basaltmq.broker.remoting.admin.ProgressRequests;
 import io.basaltmq.broker.remoting.admin.QueueRequests;
 import io.basaltmq.broker.remoting.admin.RateRequests;
-import io.basaltmq.broker.remoting.admin.Reports;
+import io.basaltmq.broker.remoting.admin.ReportRequests;
 import io.basaltmq.broker.remoting.admin.ResetRequests;
 import io.basaltmq.broker.remoting.admin.RuntimeStats;
 import io.basaltmq.broker.remoting.admin.SlaveRequests;
@@ -48,14 +57,20 @@ final class Administration {
     Topics topics = core.topics();
     ConsumerOffsets offsets = core.offsets();
     Consumers consumers = shared.clients().consumers();
-    Reports.Sources sources = shared.reportSources(config, core);
+
     var tables = new MetadataTables(topics, core.groups(), offsets, shared.clock());
 
     tables.addTo(routes, shared.admin());
-    new TopicRequests(topics, offsets, shared.activity(), awaitRegistered)
+    new TopicRequests(
+            topics,
+            new TopicAdmin(core.role(), topics, offsets, awaitRegistered),
+            shared.activity())
         .addTo(routes, shared.admin());
-    new GroupRequests(core.groups(), topics, offsets, shared.activity(), awaitRegistered)
-        .addTo(routes, shared.creation(), shared.admin());
+    new GroupRequests(
+            new GroupAdmin(
+                core.role(), core.groups(), topics, offsets, shared.creation(), awaitRegistered),
+            shared.activity())
+        .addTo(routes, shared.admin());
     var messages = messages(config, core, shared);
     var clients = new ClientAdmin(shared.clients(), topics, offsets, messages, shared.clock());
     new LookupRequests(messages, core.store().log(), shared.clock()).addTo(routes, shared.disk());
@@ -67,10 +82,24 @@ final class Administration {
             brokerName,
             config.live(BrokerKeys.RESET_ON_BROKER))
         .addTo(routes, shared.admin());
-    new ProgressRequests(sources, Settings.address(config)).addTo(routes, shared.disk());
-    new QueueRequests(sources).addTo(routes, shared.disk());
+    new ProgressRequests(
+            new ProgressReports(
+                topics, core.groups(), offsets, consumers, shared.lookup(), shared.activity()),
+            brokerName,
+            Settings.address(config))
+        .addTo(routes, shared.disk());
+    var queues =
+        new QueueReports(
+            topics, offsets, consumers, shared.lookup(), shared.activity(), shared.clock());
+    new QueueRequests(queues, brokerName).addTo(routes, shared.disk());
+    new StoreRequests(core.store(), queues, tables, core.storage().directory().exports())
+        .addTo(routes, shared.disk());
     new RateRequests(topics, offsets, shared.activity()).addTo(routes);
-    new Reports(sources).addTo(routes, core.store()::catchUpViewsBriefly, shared.disk());
+    new ReportRequests(
+            topicReports(core, shared),
+            groupReports(core, shared),
+            groupDetails(config, core, shared))
+        .addTo(routes, core.store()::catchUpViewsBriefly, shared.disk());
     new SlaveRequests(
             tables,
             core.store(),
@@ -79,8 +108,44 @@ final class Administration {
             replication::status,
             shared.clock())
         .addTo(routes, shared.disk());
-    wireStore(config, core, shared, tables, routes);
+    wireStore(core, shared, routes);
     UnservedRequests.addTo(routes);
+  }
+
+  static TopicReports topicReports(Core core, Shared shared) {
+    return new TopicReports(
+        core.topics(),
+        core.offsets(),
+        shared.activity(),
+        core.timers()::pendingByTopic,
+        core.transactions()::openByTopic);
+  }
+
+  static GroupReports groupReports(Core core, Shared shared) {
+    return new GroupReports(
+        core.groups(),
+        core.topics(),
+        core.offsets(),
+        shared.clients().consumers(),
+        shared.activity(),
+        core.timers()::pendingByTopic);
+  }
+
+  static GroupDetails groupDetails(Config config, Core core, Shared shared) {
+    var problems =
+        new GroupProblems(
+            core.topics(),
+            core.groups(),
+            shared.clients().consumers(),
+            config.live(BrokerKeys.PERMISSION),
+            config.live(BrokerKeys.PROPERTY_FILTERS));
+    return new GroupDetails(
+        groupReports(core, shared),
+        problems,
+        shared.clients(),
+        shared.lookup(),
+        config.get(BrokerKeys.BROKER_NAME),
+        shared.clock());
   }
 
   static MessageLookup messages(Config config, Core core, Shared shared) {
@@ -91,16 +156,13 @@ final class Administration {
         config.live(BrokerKeys.LOOKUP_COUNT_MAX));
   }
 
-  private static void wireStore(
-      Config config, Core core, Shared shared, MetadataTables tables, Routes routes) {
+  private static void wireStore(Core core, Shared shared, Routes routes) {
     MessageStore store = core.store();
     StoreDirectory directory = core.storage().directory();
     new BackupRequests(
-            shared.sessions(),
-            store.log(),
-            new MetadataExports(core.storage().metadata(), core.offsets()))
-        .addTo(routes, shared.disk());
-    new StoreRequests(store, core.topics(), shared.lookup(), tables, directory.exports())
+            new BackupReads(
+                store.log(), new MetadataExports(core.storage().metadata(), core.offsets())),
+            shared.sessions())
         .addTo(routes, shared.disk());
     var disks =
         new RuntimeStats.Disks(

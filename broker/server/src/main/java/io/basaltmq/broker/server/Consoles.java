@@ -7,13 +7,12 @@ import io.basaltmq.access.Authenticator;
 import io.basaltmq.broker.console.Api;
 import io.basaltmq.broker.console.HttpRouter;
 import io.basaltmq.broker.console.HttpServer;
-import io.basaltmq.broker.console.MessageSearch;
 import io.basaltmq.broker.console.OpenTransactions;
 import io.basaltmq.broker.console.PendingTimers;
 import io.basaltmq.broker.console.Readiness;
+import io.basaltmq.broker.console.StatusPage;
 import io.basaltmq.broker.core.pending.TimerListing;
 import io.basaltmq.broker.core.pending.TransactionListing;
-import io.basaltmq.broker.remoting.admin.Reports;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.ConsoleKeys;
 import io.basaltmq.broker.server.config.MetricKeys;
@@ -117,20 +116,21 @@ final class Consoles {
     MessageStore store = core.store();
     InstantSource clock = shared.clock();
     var identity =
-        new Api.Identity(
+        new StatusPage.Identity(
             config.get(BrokerKeys.BROKER_NAME),
             config.get(BrokerKeys.CLUSTER_NAME),
             Settings.address(config));
-    var sources =
-        new Api.Sources(
-            readiness,
-            core.status()::get,
-            replication::status,
-            new Reports(shared.reportSources(config, core)),
-            new MessageSearch(core.topics(), shared.lookup(), core.storage().keys()),
+    var api =
+        new Api(
+            new StatusPage(
+                identity, readiness, core.status(), replication::status, shared.activity(), clock),
+            Administration.topicReports(core, shared),
+            Administration.groupReports(core, shared),
+            Administration.groupDetails(config, core, shared),
+            Administration.messages(config, core, shared),
             new PendingTimers(new TimerListing(core.timers(), store.log(), clock)),
             new OpenTransactions(new TransactionListing(core.transactions(), store.log(), clock)));
-    site.attach(new Api(identity, sources, clock), opened.push(new BlockingPool("console", 2)));
+    site.attach(api, opened.push(new BlockingPool("console", 2)));
     readiness.serving(() -> Optional.ofNullable(store.sendProblem()));
     opened.push(readiness::stopping);
   }

@@ -53,7 +53,12 @@ final class Metering {
       routes.tellReplies(new RequestMetrics(instruments));
     }
     if (config.get(MetricKeys.OF_LAG)) {
-      LagMetrics.declare(instruments, shared.reportSources(config, core));
+      LagMetrics.declare(
+          instruments,
+          Administration.groupReports(core, shared),
+          core.topics(),
+          shared.lookup(),
+          shared.clock());
     }
     if (config.get(MetricKeys.OF_CONNECTIONS)) {
       ConnectionMetrics.declare(instruments, shared.clients());

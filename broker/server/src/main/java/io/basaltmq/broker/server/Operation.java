@@ -1,5 +1,6 @@
 package io.basaltmq.broker.server;
 
+import io.basaltmq.broker.core.admin.ConfigEffects;
 import io.basaltmq.broker.core.admin.EngineSetting;
 import io.basaltmq.broker.remoting.admin.OperationRequests;
 import io.basaltmq.broker.remoting.registration.Registrar;
@@ -7,6 +8,7 @@ import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.PendingKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.config.ConfigEditor;
+import io.basaltmq.remoting.admin.ConfigRequests;
 import io.basaltmq.remoting.transport.Routes;
 import java.io.IOException;
 import java.util.List;
@@ -52,12 +54,8 @@ final class Operation {
     editor.onChange(follow);
     follow.run();
 
-    new OperationRequests(
-            editor,
-            core.store(),
-            core.status(),
-            List.of(timers, transactions),
-            registrar::awaitRegistered)
+    var effects = new ConfigEffects(List.of(timers, transactions), registrar::awaitRegistered);
+    new OperationRequests(new ConfigRequests(editor, effects::await), core.store(), core.status())
         .addTo(routes, admin);
   }
 }

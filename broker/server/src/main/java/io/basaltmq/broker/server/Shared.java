@@ -8,7 +8,6 @@ import io.basaltmq.broker.core.client.QueueLocks;
 import io.basaltmq.broker.core.metadata.AutoCreation;
 import io.basaltmq.broker.core.stats.Activity;
 import io.basaltmq.broker.core.stats.ActivityListener;
-import io.basaltmq.broker.remoting.admin.Reports;
 import io.basaltmq.broker.remoting.client.RemotingSessions;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.LimitKeys;
@@ -89,21 +88,5 @@ record Shared(
             Limit.ofCount("groups", config, LimitKeys.GROUPS),
             Limit.ofCount("request modes and read bans", config, LimitKeys.GROUPS));
     core.offsets().limitTo(Limit.ofCount("consumer offsets", config, LimitKeys.CONSUMER_OFFSETS));
-  }
-
-  Reports.Sources reportSources(Config config, Core core) {
-    return new Reports.Sources(
-        config.get(BrokerKeys.BROKER_NAME),
-        core.topics(),
-        core.groups(),
-        core.offsets(),
-        clients,
-        activity,
-        lookup,
-        core.timers()::pendingByTopic,
-        core.transactions()::openByTopic,
-        config.live(BrokerKeys.PERMISSION),
-        config.live(BrokerKeys.PROPERTY_FILTERS),
-        clock);
   }
 }

@@ -47,7 +47,7 @@ public final class EngineSetting {
     return usesRocksDb ? EngineKind.ROCKSDB : EngineKind.FILE;
   }
 
-  public String keyName() {
+  String keyName() {
     return usesRocksDb.name();
   }
 
@@ -84,12 +84,12 @@ public final class EngineSetting {
   /**
    * Completes when the last switch that was asked for is over, and the config says how it ended.
    */
-  public CompletableFuture<?> settled() {
+  CompletableFuture<?> settled() {
     return outcome;
   }
 
   /** For the reply to an update: a note if the switch goes on, and a refusal if it has failed. */
-  public Optional<String> noteOn(boolean askedForRocksDb) {
+  Optional<String> noteOn(boolean askedForRocksDb) {
     EngineStatus status = engine.status();
     if (status.switchingTo() != null) {
       return Optional.of(

@@ -35,7 +35,7 @@ public final class MetadataExports {
   }
 
   /** It blocks. Page 0 begins a snapshot, and an empty page ends it. */
-  public byte[] page(Session peer, int number, int bytes) throws IOException {
+  byte[] page(Session peer, int number, int bytes) throws IOException {
     if (number == 0) {
       saveOffsets();
       begin(peer, metadata.export());

@@ -1,5 +1,6 @@
 package io.basaltmq.broker.core.admin;
 
+import io.basaltmq.broker.core.stats.Activity;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ public final class Overview {
   private Overview() {}
 
   /**
-   * The header of {@code LIST_TOPICS} and {@code LIST_GROUPS}.
+   * Which topics or groups to list.
    *
    * @param contains a part of the name, in any case
    * @param page the {@code nextPage} of the reply before
@@ -57,11 +58,11 @@ public final class Overview {
   public record GroupEntry(
       String name, int members, long lag, long retries, long deadLetters, double pulledPerSecond) {}
 
-  /** The header of {@code SHOW_GROUP}. */
+  /** Which group to show. */
   public record OfGroup(String group) {}
 
   /**
-   * The body of its reply.
+   * One group, queue by queue.
    *
    * @param queuesLeftOut how many queues, those with the least lag, are not listed
    * @param problems what keeps the group from consuming, as sentences
@@ -121,5 +122,13 @@ public final class Overview {
       long ageMillis) {}
 
   /** What has been sent and pulled since the broker started. Bytes are of whole records. */
-  public record Totals(long messagesIn, long bytesIn, long messagesOut, long bytesOut) {}
+  public record Totals(long messagesIn, long bytesIn, long messagesOut, long bytesOut) {
+    public static Totals of(Activity activity) {
+      return new Totals(
+          activity.sum(Activity.Count.MESSAGES_IN),
+          activity.sum(Activity.Count.BYTES_IN),
+          activity.sum(Activity.Count.MESSAGES_OUT),
+          activity.sum(Activity.Count.BYTES_OUT));
+    }
+  }
 }

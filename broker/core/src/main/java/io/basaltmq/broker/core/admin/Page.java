@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param matching on all pages together
  */
-public record Page(List<String> names, @Nullable String next, int matching) {
+record Page(List<String> names, @Nullable String next, int matching) {
   private static final int NAMES_MAX = 1000;
 
-  public static Page of(Stream<String> all, Overview.Query query) {
+  static Page of(Stream<String> all, Overview.Query query) {
     if (query.limit() < 1) {
       throw Refusal.invalid("limit is %d, and must be at least 1", query.limit());
     }

@@ -1,12 +1,14 @@
 /**
- * The requests of {@code mqadmin}, dashboards and slaves, with one {@code ...Requests} class for
- * each area. They are rare, so they are read into plain records, and those that may block run on a
- * pool.
+ * What an operator asks of a broker, as typed calls that any API can make. Most may block, so call
+ * them on a pool.
  *
- * <p>{@link io.basaltmq.broker.remoting.admin.OffsetMoves} resets and clones offsets, and {@link
- * io.basaltmq.broker.remoting.admin.ConsumerCalls} relays questions to consumers. {@code
- * MetadataTables}, {@code RuntimeStats} and {@code StoreStatus} describe the broker. {@code
- * EngineSetting} keeps an engine and its key in step.
+ * <p>{@code TopicAdmin}, {@code GroupAdmin} and {@code OffsetAdmin} change things, and ask the role
+ * first. The {@code ...Reports} classes, {@code GroupDetails}, {@code ClientAdmin}, {@code
+ * MessageLookup}, {@code StoreStatus} and {@code BackupReads} only read. {@code EngineSetting}
+ * keeps an engine and its key in step.
+ *
+ * <p>The records of {@code Overview} and {@code BrokerStatus} are written as JSON for {@code
+ * bin/basalt} and the console, so their names are a promise.
  */
 @NullMarked
 package io.basaltmq.broker.core.admin;

@@ -2,34 +2,28 @@ package io.basaltmq.broker.remoting.admin;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.collect.Maps;
-import io.basaltmq.broker.core.admin.Ranges;
+import com.google.common.collect.Lists;
+import io.basaltmq.broker.core.admin.QueueReports;
 import io.basaltmq.broker.core.client.Subscription;
-import io.basaltmq.broker.core.filter.MessageFilter;
-import io.basaltmq.broker.core.metadata.Progress;
-import io.basaltmq.broker.core.metadata.Topic;
-import io.basaltmq.common.refusal.Cause;
-import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.common.topic.MessageQueue;
 import io.basaltmq.remoting.protocol.Command;
 import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.store.file.lookup.OffsetLookup;
-import io.basaltmq.store.file.queue.LiveQueue;
-import io.basaltmq.store.file.queue.QueueEntries;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.Executor;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Looks into one topic's queues: their entries, their times, and how far all its groups have come.
- */
+/** Serves {@link QueueReports} in RocketMQ's tables. */
 public final class QueueRequests {
+  private record OfTopic(String topic) {}
+
+  private record QueueSpan(long minOffset, long maxOffset, long lastUpdateTimestamp) {}
+
+  private record TopicStats(Map<MessageQueue, QueueSpan> offsetTable, double topicPutTps) {}
+
   private record OfPair(String topic, String group) {}
 
   private record TimeSpan(
@@ -58,134 +52,72 @@ public final class QueueRequests {
       Subscription.@Nullable Description subscriptionData,
       @Nullable String filterData) {}
 
-  private static final int ENTRIES_MAX = 10_000;
+  private final QueueReports reports;
+  private final String brokerName;
 
-  private final Reports.Sources from;
-
-  public QueueRequests(Reports.Sources from) {
-    this.from = from;
+  public QueueRequests(QueueReports reports, String brokerName) {
+    this.reports = reports;
+    this.brokerName = brokerName;
   }
 
   public void addTo(Routes routes, Executor disk) {
-    routes.onBlocking(
-        RequestCode.CONSUME_TIME_SPAN,
-        disk,
-        (request, peer) -> timeSpans(request.header(OfPair.class)));
-    routes.onBlocking(
-        RequestCode.CORRECTION_OFFSETS,
-        disk,
-        (request, peer) -> corrections(request.header(Correction.class)));
-    routes.onBlocking(
-        RequestCode.QUEUE_ENTRIES, disk, (request, peer) -> dump(request.header(Dump.class)));
+    Map.<Integer, Function<Command, Object>>of(
+            RequestCode.TOPIC_STATS, request -> topicStats(request.header(OfTopic.class).topic),
+            RequestCode.CONSUME_TIME_SPAN, request -> timeSpans(request.header(OfPair.class)),
+            RequestCode.CORRECTION_OFFSETS,
+                request -> corrections(request.header(Correction.class)),
+            RequestCode.QUEUE_ENTRIES, request -> dump(request.header(Dump.class)))
+        .forEach(
+            (code, body) ->
+                routes.onBlocking(
+                    code,
+                    disk,
+                    (request, peer) -> Command.success().withJsonBody(body.apply(request))));
   }
 
-  private Command timeSpans(OfPair header) {
-    Topic topic = from.topics().require(header.topic);
-    Optional<Progress> progress = Optional.ofNullable(from.offsets().find(topic, header.group));
-    return Command.success()
-        .withJsonBody(
-            new TimeSpans(
-                IntStream.range(0, topic.config().writeQueueNums())
-                    .mapToObj(topic::queue)
-                    .map(
-                        queue ->
-                            timeSpan(
-                                queue,
-                                progress
-                                    .map(known -> known.firstUnconsumed(queue))
-                                    .orElse(queue.minOffset())))
-                    .toList()));
+  private TopicStats topicStats(String topic) {
+    QueueReports.TopicEnds ends = reports.ends(topic);
+    Map<MessageQueue, QueueSpan> table = new LinkedHashMap<>();
+    for (QueueReports.Ends queue : ends.queues()) {
+      table.put(
+          new MessageQueue(brokerName, queue.queueId(), topic),
+          new QueueSpan(queue.minOffset(), queue.maxOffset(), queue.lastStoredAtMillis()));
+    }
+    return new TopicStats(table, ends.sentPerSecond());
   }
 
-  private TimeSpan timeSpan(LiveQueue queue, long firstUnconsumed) {
-    OffsetLookup lookup = from.lookup();
-    long now = from.clock().millis();
-    long first = lookup.storedAt(queue, queue.minOffset()).orElse(-1);
-    return new TimeSpan(
-        new MessageQueue(from.brokerName(), queue.id(), queue.topic().name()),
-        first,
-        lookup.storedAt(queue, queue.maxOffset() - 1).orElse(-1),
-        lookup.storedAt(queue, firstUnconsumed - 1).orElse(first),
-        now - lookup.storedAt(queue, firstUnconsumed).orElse(now));
+  private TimeSpans timeSpans(OfPair header) {
+    return new TimeSpans(
+        Lists.transform(
+            reports.timeSpans(header.topic, header.group),
+            span ->
+                new TimeSpan(
+                    new MessageQueue(brokerName, span.queueId(), header.topic),
+                    span.firstMillis(),
+                    span.lastMillis(),
+                    span.consumedMillis(),
+                    span.delayMillis())));
   }
 
-  /**
-   * Each queue's lowest offset among the groups, or the largest number where the compared group is
-   * lower still.
-   */
-  private Command corrections(Correction header) {
-    Topic topic = from.topics().require(header.topic);
+  private Corrections corrections(Correction header) {
     List<String> leftOut =
         Splitter.on(',').trimResults().splitToList(Strings.nullToEmpty(header.filterGroups));
-    Map<Integer, Long> lowest = new TreeMap<>();
-    Maps.filterKeys(from.offsets().groupsOf(topic), group -> !leftOut.contains(group))
-        .values()
-        .forEach(
-            progress ->
-                progress
-                    .committed()
-                    .forEach(
-                        (id, offset) -> {
-                          if (offset >= topic.queues().queue(id).minOffset()) {
-                            lowest.merge(id, offset, Math::min);
-                          }
-                        }));
-    Progress compared = from.offsets().find(topic, header.compareGroup);
-    if (compared != null) {
-      lowest.replaceAll(
-          (id, offset) -> offset > compared.committed(id).orElse(offset) ? Long.MAX_VALUE : offset);
-    }
-    return Command.success().withJsonBody(new Corrections(lowest));
+    return new Corrections(reports.lowestOffsets(header.topic, header.compareGroup, leftOut));
   }
 
-  private Command dump(Dump header) {
-    LiveQueue queue = from.topics().require(header.topic).queue(header.queueId);
-    Ranges.check("count", header.count, 1, ENTRIES_MAX);
-    if (header.index < queue.minOffset() || header.index >= queue.maxOffset()) {
-      throw new Refusal(
-          Cause.NOT_FOUND,
-          "queue %d of %s holds the offsets from %d and below %d, and not %d",
-          queue.id(),
-          header.topic,
-          queue.minOffset(),
-          queue.maxOffset(),
-          header.index);
-    }
-    Optional<Subscription> subscription =
-        Optional.ofNullable(header.consumerGroup)
-            .flatMap(group -> from.clients().consumers().subscription(group, header.topic));
-    List<Entry> entries = new ArrayList<>();
-    var read = new QueueEntries(32);
-    do {
-      queue.read(header.index + entries.size(), header.count - entries.size(), read);
-      for (int i = 0; i < read.count(); i++) {
-        boolean taken =
-            subscription.isPresent()
-                && takes(
-                    subscription.get().filter(),
-                    queue,
-                    header.index + entries.size(),
-                    read.tagHash(i));
-        entries.add(new Entry(read.logOffset(i), read.size(i), read.tagHash(i), taken));
-      }
-    } while (read.count() > 0 && entries.size() < header.count);
-    String remark =
-        header.consumerGroup != null && subscription.isEmpty()
+  private Entries dump(Dump header) {
+    QueueReports.Entries found =
+        reports.entries(
+            header.topic, header.queueId, header.index, header.count, header.consumerGroup);
+    return new Entries(
+        found.minOffset(),
+        found.maxOffset(),
+        Lists.transform(
+            found.entries(),
+            each -> new Entry(each.logOffset(), each.size(), each.tagHash(), each.taken())),
+        found.subscription().map(Subscription::describe).orElse(null),
+        header.consumerGroup != null && found.subscription().isEmpty()
             ? "%s@%s is not online!".formatted(header.consumerGroup, header.topic)
-            : null;
-    return Command.success()
-        .withJsonBody(
-            new Entries(
-                queue.minOffset(),
-                queue.maxOffset(),
-                entries,
-                subscription.map(Subscription::describe).orElse(null),
-                remark));
-  }
-
-  private boolean takes(MessageFilter filter, LiveQueue queue, long offset, int tagHash) {
-    return filter.matchesTag(tagHash)
-        && (!filter.readsProperties()
-            || from.lookup().peek(queue, offset, filter::matchesProperties).orElse(false));
+            : null);
   }
 }

@@ -1,9 +1,7 @@
 package io.basaltmq.broker.remoting.admin;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.Strings;
-import io.basaltmq.broker.core.metadata.Topic;
-import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.broker.core.admin.QueueReports;
 import io.basaltmq.common.config.ValueType;
 import io.basaltmq.common.json.Json;
 import io.basaltmq.common.lifecycle.DurableFiles;
@@ -13,16 +11,12 @@ import io.basaltmq.remoting.protocol.RequestCode;
 import io.basaltmq.remoting.protocol.ResponseCode;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.MessageStore;
-import io.basaltmq.store.file.lookup.OffsetLookup;
-import io.basaltmq.store.file.queue.LiveQueue;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,20 +31,17 @@ public final class StoreRequests {
   private record Export(String configType) {}
 
   private static final Logger log = LoggerFactory.getLogger(StoreRequests.class);
-  private static final int FAULTS_NAMED_MAX = 10;
 
   private final MessageStore store;
-  private final Topics topics;
-  private final OffsetLookup lookup;
+  private final QueueReports queues;
   private final MetadataTables tables;
   private final Path exports;
 
   /** {@code exports} is the directory that metadata is exported to. */
   public StoreRequests(
-      MessageStore store, Topics topics, OffsetLookup lookup, MetadataTables tables, Path exports) {
+      MessageStore store, QueueReports queues, MetadataTables tables, Path exports) {
     this.store = store;
-    this.topics = topics;
-    this.lookup = lookup;
+    this.queues = queues;
     this.tables = tables;
     this.exports = exports;
   }
@@ -81,39 +72,10 @@ public final class StoreRequests {
   }
 
   private Command check(Check header) {
-    Collection<Topic> chosen =
-        Strings.isNullOrEmpty(header.topic) ? topics.all() : List.of(topics.require(header.topic));
-    List<LiveQueue> queues = chosen.stream().flatMap(Topic::usedReadQueues).toList();
-    List<String> faults =
-        queues.stream()
-            .filter(queue -> !isSound(queue))
-            .map(queue -> queue.topic().name() + ":" + queue.id())
-            .limit(FAULTS_NAMED_MAX)
-            .toList();
-    String result =
-        faults.isEmpty()
-            ? "the queue index is current, and both ends of %d queues match the commit log"
-                .formatted(queues.size())
-            : "the queue index does not match the commit log in " + String.join(", ", faults);
+    QueueReports.Check check = queues.check(header.topic);
     // mqadmin sends its user to the log for it.
-    log.info("Checked: {}", result);
-    return Command.success().withJsonBody(new Checked(faults.isEmpty() ? 0 : 1, result));
-  }
-
-  private boolean isSound(LiveQueue queue) {
-    return LongStream.of(queue.minOffset(), queue.maxOffset() - 1)
-        .filter(offset -> offset < queue.maxOffset())
-        .allMatch(
-            offset ->
-                lookup
-                    .peek(
-                        queue,
-                        offset,
-                        record ->
-                            record.queueOffset() == offset
-                                && record.queueId() == queue.id()
-                                && record.topic().equals(queue.topic().name()))
-                    .orElseGet(() -> offset < queue.minOffset()));
+    log.info("Checked: {}", check.finding());
+    return Command.success().withJsonBody(new Checked(check.sound() ? 0 : 1, check.finding()));
   }
 
   private synchronized Command export(String kinds) throws IOException {

@@ -3,12 +3,13 @@ package io.basaltmq.broker.server.metrics;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.basaltmq.broker.core.admin.GroupReports;
 import io.basaltmq.broker.core.admin.Lag;
 import io.basaltmq.broker.core.admin.Overview;
-import io.basaltmq.broker.core.metadata.GroupConfig;
-import io.basaltmq.broker.core.metadata.Groups;
-import io.basaltmq.broker.remoting.admin.Reports;
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.store.file.lookup.OffsetLookup;
 import io.opentelemetry.api.common.Attributes;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -20,7 +21,12 @@ import java.util.function.Function;
 public final class LagMetrics {
   private LagMetrics() {}
 
-  public static void declare(Instruments instruments, Reports.Sources from) {
+  public static void declare(
+      Instruments instruments,
+      GroupReports reports,
+      Topics topics,
+      OffsetLookup lookup,
+      InstantSource clock) {
     var messages =
         instruments.gauge(
             "rocketmq_consumer_lag_messages", "", "Messages past the group's committed offsets.");
@@ -44,35 +50,26 @@ public final class LagMetrics {
             "Age of the oldest message that is not pulled.");
     instruments.read(
         () -> {
-          List<Lag> all =
-              Lag.ofAll(
-                      from.offsets().all().filter(pair -> !pair.topic().isForRetries()),
-                      from.groups(),
-                      from.clients().consumers())
-                  .toList();
+          List<Lag> all = reports.lags();
           List<Lag> named = BoundedGauge.largest(instruments, all, Lag::messages);
           Map<Lag, Attributes> labels =
               Maps.toMap(
                   named,
                   lag ->
                       TrafficMetrics.pairLabels(
-                              instruments,
-                              from.topics(),
-                              lag.pair().topic().name(),
-                              lag.pair().group())
+                              instruments, topics, lag.pair().topic().name(), lag.pair().group())
                           .put("is_retry", false)
                           .build());
           Function<Lag, Attributes> labelsOf = lag -> requireNonNull(labels.get(lag));
           BoundedGauge.record(instruments, messages, all, named, Lag::messages, labelsOf);
           BoundedGauge.record(instruments, inFlight, all, named, Lag::inFlight, labelsOf);
           BoundedGauge.record(instruments, ready, all, named, Lag::ready, labelsOf);
-          long now = from.clock().millis();
+          long now = clock.millis();
           labels.forEach(
               (lag, series) -> {
-                lagAge.record(
-                    Math.max(0, now - lag.oldestStoredAt(from.lookup()).orElse(now)), series);
+                lagAge.record(Math.max(0, now - lag.oldestStoredAt(lookup).orElse(now)), series);
                 readyAge.record(
-                    Math.max(0, now - lag.oldestReadyStoredAt(from.lookup()).orElse(now)), series);
+                    Math.max(0, now - lag.oldestReadyStoredAt(lookup).orElse(now)), series);
               });
         },
         messages,
@@ -80,10 +77,10 @@ public final class LagMetrics {
         ready,
         lagAge,
         readyAge);
-    declareFailures(instruments, from);
+    declareFailures(instruments, reports);
   }
 
-  private static void declareFailures(Instruments instruments, Reports.Sources from) {
+  private static void declareFailures(Instruments instruments, GroupReports reports) {
     var retries =
         instruments.gauge(
             "basalt_group_retries", "", "Retries that wait for their time or for a consumer.");
@@ -94,13 +91,7 @@ public final class LagMetrics {
             "Dead letters that have neither expired nor been redriven.");
     instruments.read(
         () -> {
-          List<Overview.GroupEntry> groups =
-              new Reports(from)
-                  .entriesOf(
-                      from.groups().all().stream()
-                          .map(GroupConfig::groupName)
-                          .filter(name -> !Groups.isSystem(name))
-                          .toList());
+          List<Overview.GroupEntry> groups = reports.ofUsers();
           Function<Overview.GroupEntry, Attributes> labels =
               group -> instruments.labels("consumer_group", group.name());
           BoundedGauge.record(instruments, retries, groups, Overview.GroupEntry::retries, labels);

@@ -1,0 +1,78 @@
+package io.basaltmq.broker.core.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.basaltmq.broker.core.Role;
+import io.basaltmq.broker.core.metadata.ConsumerOffsets;
+import io.basaltmq.broker.core.metadata.Topic;
+import io.basaltmq.broker.core.metadata.Topics;
+import io.basaltmq.common.refusal.Refusal;
+import io.basaltmq.common.topic.Permission;
+import io.basaltmq.common.topic.TopicConfig;
+import io.basaltmq.store.file.queue.TopicQueues;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Creates, changes and deletes topics. A call returns once the change is durable and routed. */
+public final class TopicAdmin {
+  private static final int PERMISSION_MAX = Permission.READ_WRITE | Permission.INHERIT;
+
+  private final Role role;
+  private final Topics topics;
+  private final ConsumerOffsets offsets;
+  private final Runnable awaitRegistered;
+
+  /**
+   * {@code awaitRegistered} returns once the name servers have been told of every change so far.
+   */
+  public TopicAdmin(Role role, Topics topics, ConsumerOffsets offsets, Runnable awaitRegistered) {
+    this.role = role;
+    this.topics = topics;
+    this.offsets = offsets;
+    this.awaitRegistered = awaitRegistered;
+  }
+
+  /**
+   * Creates or changes all of them, or none. Their attributes are changes: {@code "+key": "value"}
+   * or {@code "-key": ""}.
+   */
+  public void put(List<TopicConfig> wanted) {
+    role.requireMaster();
+    if (wanted.isEmpty()) {
+      throw Refusal.invalid("the list names no topic");
+    }
+    Map<String, TopicConfig> byName = new LinkedHashMap<>();
+    for (TopicConfig config : wanted) {
+      topics.checkIsUsers(config.topicName());
+      Ranges.check("readQueueNums", config.readQueueNums(), 0, TopicQueues.QUEUES_MAX);
+      Ranges.check("writeQueueNums", config.writeQueueNums(), 0, TopicQueues.QUEUES_MAX);
+      Ranges.check("perm", config.perm(), 0, PERMISSION_MAX);
+      byName.put(config.topicName(), config);
+    }
+    Map<Topic, Integer> readableBefore =
+        byName.keySet().stream()
+            .flatMap(name -> Stream.ofNullable(topics.find(name)))
+            .collect(Collectors.toMap(topic -> topic, topic -> topic.config().readQueueNums()));
+    topics.put(
+        byName.keySet(),
+        (name, before) -> {
+          TopicConfig config = requireNonNull(byName.get(name));
+          return config.withAttributes(
+              TopicAttributes.changed(
+                  before.map(TopicConfig::attributes).orElse(Map.of()), config.attributes()));
+        });
+    readableBefore.forEach(offsets::beginAddedQueues);
+    awaitRegistered.run();
+  }
+
+  public void delete(String name) {
+    role.requireMaster();
+    topics.checkIsUsers(name);
+    topics.delete(name);
+    // The caller deletes the route next, which a registration still on its way would bring back.
+    awaitRegistered.run();
+  }
+}

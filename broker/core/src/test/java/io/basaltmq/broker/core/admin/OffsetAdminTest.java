@@ -1,0 +1,93 @@
+package io.basaltmq.broker.core.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.basaltmq.broker.core.CoreFixture;
+import io.basaltmq.broker.core.Role;
+import io.basaltmq.broker.core.client.Consumers;
+import io.basaltmq.broker.core.client.OffsetReset;
+import io.basaltmq.broker.core.metadata.Topic;
+import io.basaltmq.common.message.Property;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The group has consumed one of three messages, which were stored a minute apart. */
+class OffsetAdminTest {
+  private Consumers consumers;
+  private Topic topic;
+  private CoreFixture core;
+
+  @BeforeEach
+  void open(@TempDir Path directory) throws IOException {
+    core = new CoreFixture(directory).open();
+    consumers = new Consumers(group -> false, core.ticker);
+    topic = core.topic("A", 1);
+    core.group("g");
+    for (int i = 0; i < 3; i++) {
+      core.put(topic, 0, "m" + i, Property.KEYS, "key", Property.UNIQUE_KEY, "id" + i);
+      core.advance(Duration.ofMinutes(1));
+    }
+    core.consumerOffsets.of(topic, "g").commit(0, 1);
+  }
+
+  @AfterEach
+  void close() {
+    core.close();
+  }
+
+  @Test
+  void aResetGoesToATimeToTheEndOrToAnOffset() throws IOException {
+    OffsetAdmin admin = admin(Role.master());
+
+    assertThat(admin.reset(toTime(core.nowMillis() - 90_000))).isEqualTo(Map.of(0, 2L));
+    assertThat(admin.reset(toTime(-1))).isEqualTo(Map.of(0, 3L));
+    assertThat(admin.reset(toOffset(0))).isEqualTo(Map.of(0, 0L));
+    assertThatThrownBy(() -> admin.reset(toOffset(4))).hasMessageContaining("range [0-3]");
+    assertThat(core.consumerOffsets.of(topic, "g").committed(0)).hasValue(0);
+  }
+
+  @Test
+  void consumersResetThemselvesOnlyWhileOnline() {
+    assertThatThrownBy(() -> admin(Role.master()).resetInClients(toTime(-1)))
+        .hasMessage("the consumer group[g] not online");
+  }
+
+  @Test
+  void aCopyLeavesRetriesOut() throws IOException {
+    core.consumerOffsets.of(core.topic("%RETRY%g", 1), "g").commit(0, 0);
+
+    admin(Role.master()).copy("g", "h", null, false);
+
+    assertThat(core.consumerOffsets.topicsOf("h")).containsExactly(topic);
+    assertThat(core.consumerOffsets.of(topic, "h").committed(0)).hasValue(1);
+  }
+
+  @Test
+  void aSlaveMovesNothing() {
+    OffsetAdmin admin = admin(Role.replica());
+
+    assertThatThrownBy(() -> admin.reset(toTime(-1))).hasMessageContaining("slave");
+    assertThatThrownBy(() -> admin.resetInClients(toTime(-1))).hasMessageContaining("slave");
+    assertThatThrownBy(() -> admin.copy("g", "h", null, true)).hasMessageContaining("slave");
+  }
+
+  private OffsetAdmin admin(Role role) {
+    return new OffsetAdmin(
+        role, core.topics, core.groups, core.consumerOffsets, consumers, core.offsets);
+  }
+
+  private static OffsetReset toTime(long millis) {
+    return new OffsetReset("A", "g", millis, true, null, null, false);
+  }
+
+  private static OffsetReset toOffset(long offset) {
+    return new OffsetReset("A", "g", 0, true, 0, offset, false);
+  }
+}

@@ -1,0 +1,112 @@
+package io.basaltmq.broker.core.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.basaltmq.broker.core.CoreFixture;
+import io.basaltmq.broker.core.client.Consumers;
+import io.basaltmq.broker.core.metadata.Topic;
+import io.basaltmq.common.message.MessageRecord;
+import io.basaltmq.common.message.Property;
+import io.basaltmq.common.topic.Permission;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The group has consumed one of three messages, which were stored a minute apart. */
+class ReportsTest {
+  private Consumers consumers;
+  private Topic topic;
+  private CoreFixture core;
+
+  @BeforeEach
+  void open(@TempDir Path directory) throws IOException {
+    core = new CoreFixture(directory).open();
+    consumers = new Consumers(group -> false, core.ticker);
+    topic = core.topic("A", 1);
+    core.group("g");
+    for (int i = 0; i < 3; i++) {
+      core.put(topic, 0, "m" + i, Property.KEYS, "key", Property.UNIQUE_KEY, "id" + i);
+      core.advance(Duration.ofMinutes(1));
+    }
+    core.consumerOffsets.of(topic, "g").commit(0, 1);
+  }
+
+  @AfterEach
+  void close() {
+    core.close();
+  }
+
+  @Test
+  void aPositionSaysWhenTheLastConsumedMessageWasStored() {
+    var reports =
+        new ProgressReports(
+            core.topics, core.groups, core.consumerOffsets, consumers, core.offsets, core.activity);
+
+    assertThat(reports.of("g").queues())
+        .containsExactly(new ProgressReports.Position("A", 0, 3, 1, 1, core.nowMillis() - 180_000));
+    assertThat(reports.of("g", Stream.of("missing")).queues()).isEmpty();
+  }
+
+  @Test
+  void aQueueShowsItsTimesAndEntries() {
+    var reports =
+        new QueueReports(
+            core.topics, core.consumerOffsets, consumers, core.offsets, core.activity, core.clock);
+    long first = core.nowMillis() - 180_000;
+
+    assertThat(reports.timeSpans("A", "g"))
+        .containsExactly(new QueueReports.TimeSpan(0, first, first + 120_000, first, 120_000));
+    assertThat(reports.entries("A", 0, 1, 10, null).entries()).hasSize(2);
+    assertThatThrownBy(() -> reports.entries("A", 0, 3, 1, null)).hasMessageContaining("below 3");
+    assertThat(reports.check("A").sound()).isTrue();
+  }
+
+  @Test
+  void aGroupThatIsBehindIsToldWhy() {
+    var reports =
+        new GroupReports(
+            core.groups,
+            core.topics,
+            core.consumerOffsets,
+            consumers,
+            core.activity,
+            () -> Map.of("%RETRY%g", 5L));
+    var problems =
+        new GroupProblems(
+            core.topics, core.groups, consumers, () -> Permission.READ_WRITE, () -> true);
+    core.groups.setReadable("g", "A", false);
+
+    assertThat(reports.ofUsers()).containsExactly(new Overview.GroupEntry("g", 0, 2, 5, 0, 0));
+    assertThat(problems.of(reports.standingOf("g"), List.of()))
+        .containsExactly(
+            "No consumer of the group is connected.", "The group is forbidden to read A.");
+  }
+
+  @Test
+  void aMessageIsFoundByItsKeyAndByEitherId() throws IOException {
+    var lookup = new MessageLookup(core.topics, core.offsets, Optional.of(core.keys), () -> 1);
+    core.catchUp();
+
+    List<MessageRecord> found = lookup.byKey("A", "key");
+    assertThat(found).extracting(MessageRecord::queueOffset).containsExactly(2L, 1L, 0L);
+    assertThat(lookup.recordsWithKey("A", "key", 0, Long.MAX_VALUE, 10))
+        .hasSize(found.get(0).size());
+    assertThat(lookup.byId("id1", Optional.of("A")))
+        .extracting(MessageRecord::queueOffset)
+        .containsExactly(1L);
+    assertThat(lookup.byId(CoreFixture.HOST.messageId(found.get(0).logOffset()), Optional.empty()))
+        .extracting(MessageRecord::queueOffset)
+        .containsExactly(2L);
+    assertThat(lookup.byId("key", Optional.of("A"))).isEmpty();
+    assertThatThrownBy(() -> lookup.byKey("B", "key")).hasMessage("there is no topic B");
+  }
+}
