@@ -67,7 +67,7 @@ final class InSyncSet implements SlaveRule {
   private volatile ReplicaGroup group;
   private volatile long confirmed;
 
-  /** The keeper is signalled when it should ask for {@link #wish} soon. */
+  /** The keeper is signalled when it should ask for {@link #request} soon. */
   InSyncSet(
       ReplicaGroup group,
       LongSupplier logEnd,

@@ -274,5 +274,6 @@ class GroupCommandsIT {
 
     assertThat(lagByTopic).containsEntry(orders.topic(), 0L);
     assertThat(clients).contains(listener.clientId());
+    Mqadmin.noteSuccess("startMonitoring");
   }
 }

@@ -109,7 +109,7 @@ final class Mqadmin extends MQAdminStartup {
     return new Output(printed.out.toString(UTF_8), printed.err.toString(UTF_8));
   }
 
-  private static void noteSuccess(String commandName) {
+  static synchronized void noteSuccess(String commandName) {
     try {
       Files.write(SUCCEEDED, List.of(commandName), CREATE, APPEND);
     } catch (IOException e) {
