@@ -85,7 +85,7 @@ class PopperTest {
 
   @Test
   void aPopAtTheTailAndItsAckNeedNoPool() throws IOException {
-    synchronized (core) {
+    synchronized (reading.core) {
       core.put(reading.topic, 0, "a");
       pop(0, false);
     }

@@ -53,7 +53,7 @@ class PullerTest {
 
   @Test
   void aPullAtTheTailIsAnsweredAtOnce() throws IOException {
-    synchronized (core) {
+    synchronized (reading.core) {
       core.put(reading.topic, 0, "a");
       pull(0, "*");
     }
