@@ -60,7 +60,7 @@ final class Sending {
             shared.creation(),
             shared.lookup(),
             shared.activity(),
-            shared.disk());
+            shared.retrying());
     var replies =
         new Replies(settings, publisher, core.producers(), config.live(BrokerKeys.STORE_REPLIES));
     var redrive =

@@ -10,10 +10,8 @@ import io.basaltmq.broker.core.stats.Activity;
 import io.basaltmq.broker.core.stats.ActivityListener;
 import io.basaltmq.broker.remoting.client.RemotingSessions;
 import io.basaltmq.broker.server.config.BrokerKeys;
-import io.basaltmq.broker.server.config.LimitKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.CloseStack;
-import io.basaltmq.common.refusal.Limit;
 import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.store.file.lookup.OffsetLookup;
 import java.time.Clock;
@@ -31,6 +29,7 @@ record Shared(
     AutoCreation creation,
     OffsetLookup lookup,
     BlockingPool creating,
+    BlockingPool retrying,
     BlockingPool admin,
     BlockingPool disk,
     BlockingPool readAhead,
@@ -46,9 +45,9 @@ record Shared(
       ActivityListener traffic,
       Clock clock,
       CloseStack opened) {
-    limit(config, core);
     Ticker ticker = Ticker.systemTicker();
     var creating = opened.push(new BlockingPool("create", 1));
+    var retrying = opened.push(new BlockingPool("retry", 4));
     var admin = opened.push(new BlockingPool("admin", 4));
     var disk = opened.push(new BlockingPool("lookup", 4));
     var readAhead = opened.push(new BlockingPool("read-ahead", 4));
@@ -70,23 +69,11 @@ record Shared(
             core.topics(), core.groups(), config.live(BrokerKeys.AUTO_CREATE_GROUPS), creating),
         new OffsetLookup(core.store().log(), core.store().queues()),
         creating,
+        retrying,
         admin,
         disk,
         readAhead,
         loops,
         clock);
-  }
-
-  /** Only now that the store is loaded, since it may be past them already. */
-  private static void limit(Config config, Core core) {
-    core.topics()
-        .limitTo(
-            Limit.ofCount("topics", config, LimitKeys.TOPICS),
-            Limit.ofCount("queues", config, LimitKeys.QUEUES));
-    core.groups()
-        .limitTo(
-            Limit.ofCount("groups", config, LimitKeys.GROUPS),
-            Limit.ofCount("request modes and read bans", config, LimitKeys.GROUPS));
-    core.offsets().limitTo(Limit.ofCount("consumer offsets", config, LimitKeys.CONSUMER_OFFSETS));
   }
 }

@@ -83,7 +83,7 @@ public final class GroupProblems {
     if (topic == null) {
       return Optional.empty();
     }
-    if (!Permission.allows(topic.config().perm(), Permission.READ)) {
+    if (!topic.policy().isReadable()) {
       return Optional.of("The topic %s may not be read.".formatted(name));
     }
     if (groups.rulesOf(group).unreadableTopics().contains(name)) {

@@ -76,7 +76,7 @@ public final class ProgressReports {
             pair ->
                 byGroup.containsKey(pair.group())
                     && !pair.progress().committed().isEmpty()
-                    && (!orderedTopicsOnly || pair.topic().config().order())
+                    && (!orderedTopicsOnly || pair.topic().policy().isOrdered())
                     && !consumers.hasLeft(pair.group(), pair.topic().name()))
         .forEach(
             pair ->

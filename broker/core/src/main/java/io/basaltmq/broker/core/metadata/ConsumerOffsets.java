@@ -42,7 +42,7 @@ public final class ConsumerOffsets implements Worker {
   private final AtomicLong held = new AtomicLong();
 
   private final Role role;
-  private volatile Limit limit;
+  private final Limit limit;
 
   /** The limit bounds the pairs that {@link #of} begins. */
   public ConsumerOffsets(
@@ -110,10 +110,6 @@ public final class ConsumerOffsets implements Worker {
             ofUnlimited(topic, key.substring(at + 1)).follow(offsets);
           }
         });
-  }
-
-  public void limitTo(Limit offsetsMax) {
-    limit = offsetsMax;
   }
 
   /** Begins the pair if it is new, or throws a refusal if there is no room for it. */

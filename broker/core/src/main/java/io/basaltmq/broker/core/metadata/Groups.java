@@ -44,8 +44,8 @@ public final class Groups {
 
   private final MetadataLog log;
   private final Role role;
-  private volatile Limit groupLimit;
-  private volatile Limit ruleLimit;
+  private final Limit groupLimit;
+  private final Limit ruleLimit;
 
   /** The limits bound what is created. What is loaded or followed is never refused. */
   public Groups(MetadataLog log, Role role, Limit groupLimit, Limit ruleLimit) {
@@ -53,11 +53,6 @@ public final class Groups {
     this.role = role;
     this.groupLimit = groupLimit;
     this.ruleLimit = ruleLimit;
-  }
-
-  public void limitTo(Limit groupsMax, Limit rulesMax) {
-    groupLimit = groupsMax;
-    ruleLimit = rulesMax;
   }
 
   /** Call it once, before anything else. */

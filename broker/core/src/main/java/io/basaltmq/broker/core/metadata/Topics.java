@@ -40,8 +40,8 @@ public final class Topics {
   private final MetadataLog log;
   private final AtomicLong queuesHeld = new AtomicLong();
   private final Role role;
-  private volatile Limit topicLimit;
-  private volatile Limit queueLimit;
+  private final Limit topicLimit;
+  private final Limit queueLimit;
 
   /** The limits bound what is created. What is loaded or followed is never refused. */
   public Topics(Queues queues, MetadataLog log, Role role, Limit topicLimit, Limit queueLimit) {
@@ -50,11 +50,6 @@ public final class Topics {
     this.queueLimit = queueLimit;
     this.queues = queues;
     this.log = log;
-  }
-
-  public void limitTo(Limit topicsMax, Limit queuesMax) {
-    topicLimit = topicsMax;
-    queueLimit = queuesMax;
   }
 
   /** Call it once, before anything else. */
@@ -118,11 +113,6 @@ public final class Topics {
       }
     }
     tellListeners(name);
-  }
-
-  /** False while this is a slave. */
-  public boolean mayChange() {
-    return role.isMaster();
   }
 
   /** Appends again the settings of those that still exist. */

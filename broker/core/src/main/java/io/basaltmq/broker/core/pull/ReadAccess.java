@@ -46,7 +46,7 @@ public final class ReadAccess {
     if (!Permission.allows(settings.brokerPermission().get(), Permission.READ)) {
       throw new Refusal(Cause.FORBIDDEN, "brokerPermission forbids pulling from this broker");
     }
-    if (!Permission.allows(topic.config().perm(), Permission.READ)) {
+    if (!topic.policy().isReadable()) {
       throw new Refusal(Cause.FORBIDDEN, "the topic %s may not be read", topic.name());
     }
     if (!group.consumeEnable()) {

@@ -156,11 +156,11 @@ class PublisherTest extends SendFixture {
   @Test
   void aSendIsPutOffWhileTheRingIsFull() {
     var send = new FakeSend("T", "x");
-    synchronized (core) {
-      fillRing();
-      assertThat(publisher.add(send, publisher.newBatch(() -> {}))).isFalse();
-      assertRefused(Cause.BUSY, "busy", () -> send.waits.get(0).toCompletableFuture().join());
-    }
+    withFullRing(
+        () -> {
+          assertThat(publisher.add(send, publisher.newBatch(() -> {}))).isFalse();
+          assertRefused(Cause.BUSY, "busy", () -> send.waits.get(0).toCompletableFuture().join());
+        });
   }
 
   @CanIgnoreReturnValue

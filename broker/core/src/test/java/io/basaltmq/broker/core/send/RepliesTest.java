@@ -34,10 +34,10 @@ class RepliesTest extends SendFixture {
 
   @Test
   void aFullRingCostsOnlyTheCopy() {
-    synchronized (core) {
-      fillRing();
-      assertThat(replyTo("asker")).isCompletedWithValue(new Replies.Place("0", 0, 0));
-    }
+    withFullRing(
+        () -> {
+          assertThat(replyTo("asker")).isCompletedWithValue(new Replies.Place("0", 0, 0));
+        });
     assertThat(requester.replies).hasSize(1);
   }
 

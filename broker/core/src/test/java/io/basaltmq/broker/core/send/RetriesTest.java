@@ -75,12 +75,13 @@ class RetriesTest extends SendFixture {
 
   @Test
   void aSendBackWaitsForRoomInTheRingAndIsThenRefusedAsBusy() {
-    synchronized (core) {
-      fillRing();
-      long backlog = core.messages.ring().backlog();
+    withFullRing(
+        () -> {
+          long backlog = core.messages.ring().backlog();
 
-      assertRefused(Cause.BUSY, "the broker is busy", () -> retries.giveUp(group, failed).join());
-      assertThat(core.messages.ring().backlog()).isEqualTo(backlog);
-    }
+          assertRefused(
+              Cause.BUSY, "the broker is busy", () -> retries.giveUp(group, failed).join());
+          assertThat(core.messages.ring().backlog()).isEqualTo(backlog);
+        });
   }
 }

@@ -69,10 +69,14 @@ abstract class SendFixture {
         core.activity);
   }
 
-  /** Hold the fixture's lock, or its writer makes room again. */
-  void fillRing() {
-    while (core.messages.ring().hasRoom()) {
-      core.submit(topic.queue(1), new byte[100]);
+  /** Holds the store's workers still meanwhile, or the writer would make room again. */
+  void withFullRing(Runnable test) {
+    CoreFixture workers = core;
+    synchronized (workers) {
+      while (core.messages.ring().hasRoom()) {
+        core.submit(topic.queue(1), new byte[100]);
+      }
+      test.run();
     }
   }
 
