@@ -57,6 +57,13 @@
       <!-- Else a jar of an earlier version would stay on the class path. -->
       <plugin>
         <artifactId>maven-clean-plugin</artifactId>
+        <configuration>
+          <filesets>
+            <fileset>
+              <directory>${archive.directory}</directory>
+            </fileset>
+          </filesets>
+        </configuration>
         <executions>
           <execution>
             <id>empty-lib</id>
@@ -103,16 +110,6 @@
             </manifest>
           </archive>
           <outputDirectory>${lib.directory}</outputDirectory>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-clean-plugin</artifactId>
-        <configuration>
-          <filesets>
-            <fileset>
-              <directory>${archive.directory}</directory>
-            </fileset>
-          </filesets>
         </configuration>
       </plugin>
       <plugin>
