@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -52,7 +51,6 @@ public final class Routes {
   private final Map<Integer, Function<Connection, FrameHandler>> factories = new HashMap<>();
   private final Map<Integer, Integer> bodyBytesMax = new HashMap<>();
   private final Map<Integer, Integer> reservedReplyBytes = new HashMap<>();
-  private final Map<Integer, FrameHandler> conditions = new HashMap<>();
   private ReplyListener replies = ReplyListener.NONE;
   private IntPredicate guardedCodes = code -> false;
   private Guard guard = (request, connection) -> true;
@@ -87,24 +85,13 @@ public final class Routes {
   }
 
   FrameHandler guarded(int code, FrameHandler handler) {
-    FrameHandler inside = after(conditions.get(code), handler);
     if (!guardedCodes.test(code)) {
-      return inside;
-    }
-    return (request, connection) -> {
-      if (guard.admits(request, connection)) {
-        inside.handle(request, connection);
-      }
-    };
-  }
-
-  private static FrameHandler after(@Nullable FrameHandler check, FrameHandler handler) {
-    if (check == null) {
       return handler;
     }
     return (request, connection) -> {
-      check.handle(request, connection);
-      handler.handle(request, connection);
+      if (guard.admits(request, connection)) {
+        handler.handle(request, connection);
+      }
     };
   }
 
@@ -143,19 +130,6 @@ public final class Routes {
   public void inPlace(Function<Connection, FrameHandler> factory, int... codes) {
     for (int code : codes) {
       checkArgument(factories.put(code, factory) == null, "code %s is routed twice", code);
-    }
-  }
-
-  /** Answers these requests with the refusal for as long as the condition holds. */
-  public void refuseWhile(BooleanSupplier condition, Refusal refusal, int... codes) {
-    for (int code : codes) {
-      conditions.put(
-          code,
-          (request, peer) -> {
-            if (condition.getAsBoolean()) {
-              throw refusal;
-            }
-          });
     }
   }
 

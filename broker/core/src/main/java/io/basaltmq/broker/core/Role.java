@@ -2,9 +2,22 @@ package io.basaltmq.broker.core;
 
 import io.basaltmq.common.refusal.Cause;
 import io.basaltmq.common.refusal.Refusal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Whether this broker is its replica set's master. Operations ask it. For any thread. */
+/**
+ * Whether this broker is its replica set's master. Operations ask it, and what only a master runs
+ * starts with it. There is no way back: a master that steps down is closed and opened again.
+ */
 public final class Role {
+  /** A step in becoming the master. */
+  @FunctionalInterface
+  public interface Duty {
+    void start() throws IOException;
+  }
+
+  private final List<Duty> duties = new ArrayList<>();
   private volatile boolean master;
 
   private Role(boolean master) {
@@ -30,6 +43,24 @@ public final class Role {
     }
   }
 
+  /** Starts the duty now on a master. A replica keeps it for {@link #startDuties}. */
+  public synchronized void whenMaster(Duty duty) throws IOException {
+    if (master) {
+      duty.start();
+    } else {
+      duties.add(duty);
+    }
+  }
+
+  /** For an elected replica: does what a master's start does, in the same order. */
+  public synchronized void startDuties() throws IOException {
+    for (Duty duty : duties) {
+      duty.start();
+    }
+    duties.clear();
+  }
+
+  /** Lets in what only a master serves. Its duties must have started. */
   public void promote() {
     master = true;
   }

@@ -7,8 +7,7 @@ import io.basaltmq.access.Authenticator;
 import io.basaltmq.access.User;
 import io.basaltmq.access.remoting.Logins;
 import io.basaltmq.access.remoting.Signature;
-import io.basaltmq.broker.core.pop.Assignments;
-import io.basaltmq.broker.remoting.pop.AssignmentRequests;
+import io.basaltmq.broker.remoting.admin.RuntimeStats;
 import io.basaltmq.broker.remoting.registration.Registrar;
 import io.basaltmq.broker.remoting.registration.RouteLookup;
 import io.basaltmq.broker.server.config.BrokerKeys;
@@ -22,15 +21,18 @@ import io.basaltmq.common.lifecycle.Platform;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.remoting.protocol.HeaderCodec;
 import io.basaltmq.remoting.tls.ClientTls;
+import io.basaltmq.remoting.transport.EventLoops;
 import io.basaltmq.remoting.transport.ListenerSettings;
 import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
-import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.replication.Failover;
+import io.basaltmq.store.file.StoreDirectory;
+import io.basaltmq.store.file.retention.DiskUse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.FileSystemException;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.List;
@@ -40,13 +42,14 @@ import java.util.function.Function;
 
 /** A running broker. */
 public final class Broker implements AutoCloseable {
-
   /** Clients that use the "VIP channel" connect this far below the advertised port. */
   static final int SECOND_PORT_OFFSET = 2;
 
+  private static final Duration HOUSEKEEPING_PERIOD = Duration.ofSeconds(1);
+
   private final Config config;
   private final Clock clock;
-  private final Consoles console;
+  private final ConsoleServer console;
   private final Consumer<String> progress;
   private final Consumer<Throwable> onFatal;
 
@@ -60,7 +63,7 @@ public final class Broker implements AutoCloseable {
       Config config, Clock clock, Consumer<String> progress, Consumer<Throwable> onFatal) {
     this.config = config;
     this.clock = clock;
-    this.console = Consoles.listen(config, parts);
+    this.console = ConsoleServer.listen(config, parts);
     this.progress = console.notingProgress(progress);
     this.onFatal = console.notingFailure(onFatal);
     parts.push(serving);
@@ -94,90 +97,115 @@ public final class Broker implements AutoCloseable {
 
   /** What opens last closes first: routes go, then connections, then the store. */
   private synchronized void wire(CloseStack opened) throws IOException {
+    // Whatever the operator must mend is found before the store is touched.
     HeaderCodec codec = HeaderCodec.configured();
     ListenerSettings listening = ListenerSettings.configured(config);
     ClientTls tls = ClientTls.from(System.getProperties(), config.get(BrokerKeys.USE_TLS));
     AccessSettings access = AccessSettings.of(config);
-    List<User> configuredUsers = Access.configuredUsers(config, access, progress);
-    Core core = Core.start(config, clock, progress, onFatal, opened);
-    Access.create(configuredUsers, core, progress);
+    List<User> configuredUsers = AccessConfig.configuredUsers(config, access, progress);
+
+    // The store, and what runs on it with no client connected.
+    BrokerState state = BrokerState.start(config, clock, progress, onFatal, opened);
+    AccessConfig.create(configuredUsers, state, progress);
     if (access.authenticates()) {
-      Access.otherAdministrators(configuredUsers, core.users()).ifPresent(progress);
+      AccessConfig.otherAdministrators(configuredUsers, state.users()).ifPresent(progress);
     }
-    var authenticator = new Authenticator(core.users(), Ticker.systemTicker());
-    var logins = new Logins(access, authenticator);
-    StartChecks.checkLogins(access, core, progress);
+    StartChecks.checkLogins(access, state, progress);
     Optional<Instruments> instruments =
         Telemetry.start(config, progress).map(opened::push).map(Telemetry::instruments);
-    Shared shared =
-        Shared.start(
-            config, core, logins, Metering.traffic(instruments, config, core), clock, opened);
+    Pools pools = Pools.start(opened);
+    var loops = opened.push(new EventLoops("broker-io", config.get(BrokerKeys.EVENT_LOOPS)));
+
+    // The other servers: name servers, controllers, and the rest of the replica set.
+    Ticker ticker = Ticker.systemTicker();
+    List<HostAndPort> nameServers = config.get(BrokerKeys.NAME_SERVERS);
     Function<HostAndPort, RemotingClient> clients =
         server ->
-            new RemotingClient(shared.loops(), codec, server, tls)
-                .signingWith(Signature.ofServer(access));
+            new RemotingClient(loops, codec, server, tls).signingWith(Signature.ofServer(access));
     var registrar =
         new Registrar(
-            config.get(BrokerKeys.NAME_SERVERS),
-            clients,
-            Settings.registration(config),
-            core.topics(),
-            clock,
-            Ticker.systemTicker());
-    core.topics().onChange(registrar::topicChanged);
+            nameServers, clients, Settings.registration(config), state.topics(), clock, ticker);
+    state.topics().onChange(registrar::topicChanged);
+    Replication.Entries slaves =
+        AccessConfig.ofSlaves(config, access, listening.tls().requiresCertificates());
     Replication replication =
-        Replication.start(
-            config,
-            core,
-            clients,
-            Access.ofSlaves(config, access, listening.tls().requiresCertificates()),
-            clock,
-            progress,
-            onFatal,
-            opened);
+        Replication.start(config, state, clients, slaves, clock, progress, onFatal, opened);
     // The start has written all that it must. From here on a full disk is waited out.
-    core.storage().reserve().hold();
+    state.storage().reserve().hold();
 
-    var routes = new Routes();
-    Messaging.wire(config, core, shared, replication, routes);
-    Administration.wire(config, core, shared, replication, registrar::awaitRegistered, routes);
-    new AssignmentRequests(
-            new Assignments(
-                core.groups(),
-                shared.clients().consumers(),
-                config.live(BrokerKeys.REQUEST_MODE),
-                config.live(BrokerKeys.POP_SHARING)),
-            opened.push(new RouteLookup(config.get(BrokerKeys.NAME_SERVERS), clients))::queuesOf)
-        .addTo(routes, shared.admin());
+    // The core's operations.
+    var operations =
+        new Operations(
+            config,
+            state,
+            pools,
+            BrokerMetrics.traffic(instruments, config, state),
+            Settings.pull(config, state.role(), replication::leavesPullsToMaster),
+            registrar::awaitRegistered,
+            clock);
+    RuntimeStats stats = runtimeStats(state, operations, ticker);
+    loops.every(HOUSEKEEPING_PERIOD, stats::sample);
+    loops.every(
+        HOUSEKEEPING_PERIOD,
+        () -> operations.clients.expire(config.get(BrokerKeys.HEARTBEAT_LIMIT)));
 
-    Operation.wire(config, core, registrar, routes, shared.admin(), shared.creating());
-    Access.wire(config, logins, core, shared, routes);
-    replication.addTo(routes);
-
+    // The remoting API on them.
+    var authenticator = new Authenticator(state.users(), ticker);
+    var api =
+        new RemotingRoutes(config, state, operations, pools, new Logins(access, authenticator));
+    api.addProducers();
+    api.addConsumers(opened.push(new RouteLookup(nameServers, clients)));
+    api.addOperators(
+        LiveSettings.follow(config, state, registrar, pools.create()), stats, pools, clock);
+    api.addReplicas(replication, clock);
     var server =
         new RemotingServer(
-            shared.loops(), codec, routes, config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), listening);
-
+            loops, codec, api.routes(), config.get(BrokerKeys.CONNECTION_IDLE_LIMIT), listening);
     if (instruments.isPresent()) {
-      Metering.wire(instruments.get(), config, core, shared, replication, routes, server, opened);
+      BrokerMetrics.declare(
+          instruments.get(),
+          config,
+          state,
+          operations,
+          pools,
+          replication,
+          api.routes(),
+          server,
+          clock);
     }
-    opened.push(server);
-    int port = config.get(BrokerKeys.LISTEN_PORT);
-    InetAddress bound = server.listen(config.get(BrokerKeys.BIND_ADDRESS), port).getAddress();
-    Access.exposure(bound, access.authenticates()).ifPresent(progress);
-    server.listen(config.get(BrokerKeys.BIND_ADDRESS), port - SECOND_PORT_OFFSET);
+
+    // Only now does anybody hear of this broker.
+    listen(opened.push(server), access);
     opened.push(registrar).start(onFatal);
     replication.takeRoles(
         new Election(
             config,
-            core,
+            state,
             registrar,
             configuredUsers,
-            shared.admin(),
-            cut -> new Thread(() -> reopen(cut), "reopen").start(),
-            onFatal),
+            pools.admin(),
+            cut -> new Thread(() -> reopen(cut), "reopen").start()),
         opened);
-    console.serve(core, shared, replication, authenticator, opened);
+    console.serve(state, operations, replication, authenticator, clock, opened);
+  }
+
+  private RuntimeStats runtimeStats(BrokerState state, Operations operations, Ticker ticker) {
+    StoreDirectory directory = state.storage().directory();
+    var disks =
+        new RuntimeStats.Disks(
+            () -> DiskUse.of(directory.commitLog()),
+            () -> DiskUse.of(directory.indexes()),
+            state.storage().queues()::checkpoint);
+    return new RuntimeStats(
+        state.store(), disks, state.timers(), operations.activity, ticker, clock);
+  }
+
+  private void listen(RemotingServer server, AccessSettings access) {
+    String host = config.get(BrokerKeys.BIND_ADDRESS);
+    int port = config.get(BrokerKeys.LISTEN_PORT);
+    InetAddress bound = server.listen(host, port).getAddress();
+    AccessConfig.exposure(bound, access.authenticates()).ifPresent(progress);
+    server.listen(host, port - SECOND_PORT_OFFSET);
   }
 
   /** Makes a deposed master a replica, or cuts a replica's log, within this process. */

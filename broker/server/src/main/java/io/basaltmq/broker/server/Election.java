@@ -23,29 +23,28 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Wires the broker in controller mode, and is what a promotion calls on. */
+/** Joins the broker to its controllers, and does what their elections ask of it. */
 record Election(
     Config config,
-    Core core,
+    BrokerState state,
     Registrar registrar,
     List<User> configuredUsers,
     Executor admin,
-    Consumer<Optional<Failover.Cut>> reopener,
-    Consumer<Throwable> onFatal)
+    Consumer<Optional<Failover.Cut>> reopener)
     implements Failover.Host {
   private static final Logger log = LoggerFactory.getLogger(Election.class);
 
   /** Waits, at a store's first start, until a controller has given it an id. */
   static Failover join(
       Config config,
-      Core core,
+      BrokerState state,
       Failover.Surroundings around,
       Consumer<String> progress,
       Consumer<Throwable> onFatal,
       CloseStack opened)
       throws IOException {
-    var note = ReplicaNote.open(core.storage().directory().layout().replicaFile());
-    if (core.storage().metadata().awaitsImport() && !note.hasEpochs()) {
+    var note = ReplicaNote.open(state.storage().directory().layout().replicaFile());
+    if (state.storage().metadata().awaitsImport() && !note.hasEpochs()) {
       throw new StartupException(
           "This store is still RocketMQ's. Start it once as a master with enableControllerMode=false, which takes it over.");
     }
@@ -81,12 +80,12 @@ record Election(
 
   @Override
   public void becomeMaster(int epoch) throws IOException {
-    long logEnd = core.store().log().end();
-    core.becomeMaster(onFatal);
+    long logEnd = state.store().log().end();
+    state.role().startDuties();
     registrar.becomeMaster(
         epoch,
         () -> {
-          core.role().promote();
+          state.role().promote();
           config.override(ReplicationKeys.ID, 0);
           config.override(ReplicationKeys.ROLE, ReplicationKeys.BrokerRole.SYNC_MASTER);
         });
@@ -94,9 +93,9 @@ record Election(
     admin.execute(
         () -> {
           try {
-            core.topics().recreateLost(logEnd);
-            configuredUsers.forEach(user -> core.users().restate(user.name()));
-            core.groups().logOwnCreations();
+            state.topics().recreateLost(logEnd);
+            configuredUsers.forEach(user -> state.users().restate(user.name()));
+            state.groups().logOwnCreations();
           } catch (Refusal e) {
             log.warn("The next master will see to it: {}", e.getMessage());
           }

@@ -39,44 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Wires the broker as a master, as a slave, or as whichever the controllers choose. */
 final class Replication {
-  /** What changes the log, needs an owner, or would be undone by the next copy of the offsets. */
-  private static final int[] MASTERS_REQUESTS = {
-    RequestCode.SEND,
-    RequestCode.SEND_COMPACT,
-    RequestCode.SEND_BATCH,
-    RequestCode.SEND_BACK,
-    RequestCode.SEND_REPLY,
-    RequestCode.SEND_REPLY_COMPACT,
-    RequestCode.END_TRANSACTION,
-    RequestCode.RESUME_TRANSACTION,
-    RequestCode.RECALL,
-    RequestCode.CANCEL_TIMER,
-    RequestCode.COMMIT_TRANSACTION,
-    RequestCode.ROLL_BACK_TRANSACTION,
-    RequestCode.CHECK_TRANSACTION_NOW,
-    RequestCode.REDRIVE,
-    RequestCode.CREATE_USER,
-    RequestCode.UPDATE_USER,
-    RequestCode.DELETE_USER,
-    RequestCode.CREATE_POLICY,
-    RequestCode.UPDATE_POLICY,
-    RequestCode.DELETE_POLICY,
-    RequestCode.PUT_TOPIC,
-    RequestCode.PUT_TOPICS,
-    RequestCode.DELETE_TOPIC,
-    RequestCode.PUT_GROUP,
-    RequestCode.PUT_GROUPS,
-    RequestCode.DELETE_GROUP,
-    RequestCode.RESET_OFFSETS,
-    RequestCode.CLONE_OFFSETS,
-    RequestCode.SET_REQUEST_MODE,
-    RequestCode.POP,
-    RequestCode.NOTIFICATION,
-    RequestCode.ACK,
-    RequestCode.BATCH_ACK,
-    RequestCode.CHANGE_INVISIBLE_TIME
-  };
-
   /**
    * Who gets a master's log.
    *
@@ -125,7 +87,7 @@ final class Replication {
   /** What must be closed goes on the stack. */
   static Replication start(
       Config config,
-      Core core,
+      BrokerState state,
       Function<HostAndPort, RemotingClient> clients,
       Entries entries,
       InstantSource clock,
@@ -147,22 +109,22 @@ final class Replication {
           new Failover.Surroundings(
               Settings.identity(config),
               Settings.replicationAddress(config),
-              core.store(),
-              core.copier().orElseThrow(),
+              state.store(),
+              state.copier().orElseThrow(),
               endpoint,
-              tablesInto(core, config),
+              tablesInto(state, config),
               clients,
               () -> Settings.failover(config),
               clock,
               ticker);
-      Failover failover = Election.join(config, core, around, progress, onFatal, opened);
+      Failover failover = Election.join(config, state, around, progress, onFatal, opened);
       return new Replication(config, tickets, failover::status, failover::isFollowing, failover);
     }
     ReplicaNote.noteFixedRole(
-        core.storage().directory().layout().replicaFile(), core.copier().isPresent());
-    if (core.copier().isEmpty()) {
+        state.storage().directory().layout().replicaFile(), !state.role().isMaster());
+    if (state.role().isMaster()) {
       Master master =
-          opened.push(Master.start(core.store(), endpoint, () -> Settings.sync(config), ticker));
+          opened.push(Master.start(state.store(), endpoint, () -> Settings.sync(config), ticker));
       return new Replication(config, tickets, master::status, () -> false, null);
     }
     var calls =
@@ -174,7 +136,7 @@ final class Replication {
             new Slave(
                 calls,
                 config.get(ReplicationKeys.MASTER_ADDRESS).stream().findFirst(),
-                core.copier().get(),
+                state.copier().orElseThrow(),
                 Settings.linkTimes(config),
                 clock,
                 ticker));
@@ -182,23 +144,23 @@ final class Replication {
     opened.push(
         WorkerThread.start(
             "replication-tables",
-            new TablePoller(calls, slave::isFollowing, tablesInto(core, config)),
+            new TablePoller(calls, slave::isFollowing, tablesInto(state, config)),
             new Signal(),
             onFatal));
     return new Replication(config, tickets, slave::status, slave::isFollowing, null);
   }
 
-  private static TablePoller.Sink tablesInto(Core core, Config config) {
+  private static TablePoller.Sink tablesInto(BrokerState state, Config config) {
     return new TablePoller.Sink() {
       @Override
       public void topicsAndGroups(Tables tables) throws IOException {
-        ForeignTables.adopt(tables, ConfiguredTopics.of(config), core.storage().metadata());
+        ForeignTables.adopt(tables, ConfiguredTopics.of(config), state.storage().metadata());
       }
 
       @Override
       public void offsets(Map<String, Map<Integer, Long>> table) {
-        core.offsets().follow(table);
-        core.offsetSaver().raise();
+        state.offsets().follow(table);
+        state.offsetSaver().raise();
       }
     };
   }
@@ -211,7 +173,6 @@ final class Replication {
     return following.getAsBoolean() && !config.get(ReplicationKeys.READ_SLAVES);
   }
 
-  /** Call it after all other requests are routed. */
   void addTo(Routes routes) {
     routes.on(
         RequestCode.REPLICATION_STATUS,
@@ -228,13 +189,6 @@ final class Replication {
           }
           return Command.success().withJsonBody(failover.epochs());
         });
-    // In controller mode every broker is a slave by now. A fixed master is spared the check.
-    if (ReplicationKeys.isSlave(config)) {
-      routes.refuseWhile(
-          () -> ReplicationKeys.isSlave(config),
-          new Refusal(Cause.BUSY, "this broker is a slave: ask its master"),
-          MASTERS_REQUESTS);
-    }
   }
 
   /** In controller mode, lets the broker take roles from now on. Call it last. */

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.net.HostAndPort;
 import com.sun.management.OperatingSystemMXBean;
+import io.basaltmq.broker.core.Role;
 import io.basaltmq.broker.core.metadata.GroupConfig;
 import io.basaltmq.broker.core.pull.PullSettings;
 import io.basaltmq.broker.core.pull.QueueOffsets;
@@ -132,7 +133,7 @@ final class Settings {
         config.get(PendingKeys.TIMERS));
   }
 
-  static PullSettings pull(Config config, BooleanSupplier leavesPullsToMaster) {
+  static PullSettings pull(Config config, Role role, BooleanSupplier leavesPullsToMaster) {
     LongSupplier recentBytes = recentLogBytes(config);
     return new PullSettings(
         config.live(BrokerKeys.PULL_COUNT_MAX),
@@ -144,7 +145,7 @@ final class Settings {
         config.live(BrokerKeys.PERMISSION),
         config.live(BrokerKeys.PROPERTY_FILTERS),
         leavesPullsToMaster,
-        () -> !ReplicationKeys.isSlave(config) || config.get(ReplicationKeys.CHECK_OFFSETS),
+        () -> role.isMaster() || config.get(ReplicationKeys.CHECK_OFFSETS),
         (group, bytesBehind) -> {
           if (!config.get(ReplicationKeys.READ_SLAVES)) {
             return BrokerIdentity.MASTER_ID;

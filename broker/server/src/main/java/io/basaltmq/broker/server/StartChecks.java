@@ -34,11 +34,11 @@ final class StartChecks {
   }
 
   /** Call it once the stored and the configured users are there. */
-  static void checkLogins(AccessSettings access, Core core, Consumer<String> progress) {
-    if (access.authenticates() && core.users().all().isEmpty()) {
+  static void checkLogins(AccessSettings access, BrokerState state, Consumer<String> progress) {
+    if (access.authenticates() && state.users().all().isEmpty()) {
       String problem =
           "Authentication is on and there is no user, so nobody could log in. Set initAuthenticationUser, or with aclEnable=true put plain_acl.yml beside the config file.";
-      if (core.copier().isEmpty()) {
+      if (state.role().isMaster()) {
         throw new StartupException(problem);
       }
       progress.accept(problem + " This replica goes on, since its master may bring users.");

@@ -1,6 +1,6 @@
 package io.basaltmq.cli.store;
 
-import io.basaltmq.broker.server.Access;
+import io.basaltmq.broker.server.AccessConfig;
 import io.basaltmq.broker.server.Takeover;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.StoreKeys;
@@ -77,10 +77,10 @@ public final class MigrateCommands {
     List<String> warnings = new ArrayList<>(config.warnings());
     warnings.addAll(StockReading.compare(config, file));
     Takeover.Forecast forecast;
-    Access.Forecast access;
+    AccessConfig.Forecast access;
     try (RocksRuntime rocks = Rocks.load()) {
       forecast = Takeover.foresee(config, rocks, new ProgressLines(terminal.err()));
-      access = Access.foresee(config, file, rocks);
+      access = AccessConfig.foresee(config, file, rocks);
     }
     obstacles.addAll(forecast.obstacles());
     obstacles.addAll(access.obstacles());

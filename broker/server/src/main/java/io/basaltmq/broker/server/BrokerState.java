@@ -52,7 +52,7 @@ import org.slf4j.LoggerFactory;
  * @param copier what a slave appends its master's log with. It says how the store was opened, and
  *     not the present role: a promotion leaves it here.
  */
-record Core(
+record BrokerState(
     Role role,
     Storage storage,
     Topics topics,
@@ -66,10 +66,10 @@ record Core(
     Signal offsetSaver,
     StoreStatus status,
     Optional<LogCopier> copier) {
-  private static final Logger log = LoggerFactory.getLogger(Core.class);
+  private static final Logger log = LoggerFactory.getLogger(BrokerState.class);
 
   /** Recovers and starts it. What must be closed goes on the stack. */
-  static Core start(
+  static BrokerState start(
       Config config,
       Clock clock,
       Consumer<String> progress,
@@ -111,12 +111,11 @@ record Core(
             ticker);
     var transactions = new Transactions(storage.transactions(), store, surroundings);
 
-    // A slave runs no owner: it only derives timers and transactions from the log. In controller
-    // mode every broker starts as one, and becomeMaster makes up for what is left out here.
-    List<Service> owners = slave ? List.of() : List.of(timers.service(), transactions.service());
+    // A replica runs no owner: it only derives timers and transactions from the log.
+    List<Service> owners = List.of(timers.service(), transactions.service());
     boolean elective = config.get(FailoverKeys.ENABLE);
     Optional<LogCopier> copier =
-        slave ? Optional.of(becomeSlave(storage, topics, groups, elective)) : Optional.empty();
+        slave ? Optional.of(follow(role, storage, topics, groups, elective)) : Optional.empty();
     store
         .retention()
         .carryWith(
@@ -131,10 +130,8 @@ record Core(
     if (!slave && storage.metadata().awaitsImport()) {
       Takeover.runImport(config, storage, storeFailed, progress);
     }
-    opened.push(timers.service());
-    opened.push(transactions.service());
     for (Service owner : owners) {
-      owner.load();
+      role.whenMaster(opened.push(owner)::load);
     }
 
     topics.load(storage.metadata(), ConfiguredTopics.of(config), store.log().end());
@@ -148,14 +145,17 @@ record Core(
             Limit.ofCount("consumer offsets", config, LimitKeys.CONSUMER_OFFSETS),
             config.live(StoreKeys.OFFSET_FLUSH_INTERVAL));
     offsets.load();
+    role.whenMaster(offsets::clamp);
     opened.push(offsets::save);
     var offsetSaver = new Signal();
     opened.push(WorkerThread.start("offset-saver", store.patient(offsets), offsetSaver, onFatal));
 
-    Pops pops = startPops(config, storage, topics, offsets, clock, onFatal, opened);
+    Pops pops = startPops(config, role, storage, topics, offsets, clock, onFatal, opened);
 
     // Only now: without the topics they would drop what is due, and offsets must be clamped first.
-    owners.forEach(owner -> owner.start(onFatal));
+    role.whenMaster(store.ring()::acceptRecords);
+    role.whenMaster(() -> owners.forEach(owner -> owner.start(onFatal)));
+    role.whenMaster(store.retention()::resume);
     store.retention().tell(new UnconsumedLosses(offsets));
     String replyTopic = Names.replyTopic(config.get(BrokerKeys.CLUSTER_NAME));
     store.retention().spare(new UnreadMessages(topics, groups, offsets, replyTopic));
@@ -172,7 +172,7 @@ record Core(
                 new StoreStatus.PendingStore("timers", storage.timers(), timers.service()),
                 new StoreStatus.PendingStore(
                     "transactions", storage.transactions(), transactions.service())));
-    return new Core(
+    return new BrokerState(
         role,
         storage,
         topics,
@@ -190,12 +190,14 @@ record Core(
 
   private static Pops startPops(
       Config config,
+      Role role,
       Storage storage,
       Topics topics,
       ConsumerOffsets offsets,
       Clock clock,
       Consumer<Throwable> onFatal,
-      CloseStack opened) {
+      CloseStack opened)
+      throws IOException {
     var alarms =
         new ScheduledThreadPoolExecutor(
             1, task -> new Thread(task, "pop-alarms"), new ThreadPoolExecutor.DiscardPolicy());
@@ -210,7 +212,9 @@ record Core(
             opened.push(new BlockingPool("pop", 4)),
             clock);
     // In controller mode, the offsets that cursors must match are known only at a promotion.
-    if (!config.get(FailoverKeys.ENABLE)) {
+    if (config.get(FailoverKeys.ENABLE)) {
+      role.whenMaster(pops::load);
+    } else {
       pops.load();
     }
     opened.push(pops::saveAll);
@@ -224,8 +228,15 @@ record Core(
     return pops;
   }
 
-  private static LogCopier becomeSlave(
-      Storage storage, Topics topics, Groups groups, boolean elective) {
+  /** Has the store take its log, and so its topics, groups and users, from a master. */
+  private static LogCopier follow(
+      Role role, Storage storage, Topics topics, Groups groups, boolean elective)
+      throws IOException {
+    role.whenMaster(
+        () -> {
+          storage.metadata().tell(null);
+          storage.metadata().users().tell(null);
+        });
     storage
         .metadata()
         .tell(
@@ -241,21 +252,6 @@ record Core(
               }
             });
     return storage.messages().becomeCopy(() -> !elective && storage.metadata().endsForeign());
-  }
-
-  /** Does for an elected replica, whose views hold all of its log, what a master's start does. */
-  void becomeMaster(Consumer<Throwable> onFatal) throws IOException {
-    storage.metadata().tell(null);
-    storage.metadata().users().tell(null);
-    List<Service> owners = List.of(timers.service(), transactions.service());
-    for (Service owner : owners) {
-      owner.load();
-    }
-    offsets.clamp();
-    pops.load();
-    store().ring().acceptRecords();
-    owners.forEach(owner -> owner.start(onFatal));
-    store().retention().resume();
   }
 
   MessageStore store() {

@@ -11,8 +11,6 @@ import io.basaltmq.broker.console.OpenTransactions;
 import io.basaltmq.broker.console.PendingTimers;
 import io.basaltmq.broker.console.Readiness;
 import io.basaltmq.broker.console.StatusPage;
-import io.basaltmq.broker.core.pending.TimerListing;
-import io.basaltmq.broker.core.pending.TransactionListing;
 import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.ConsoleKeys;
 import io.basaltmq.broker.server.config.MetricKeys;
@@ -30,21 +28,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wires the HTTP side in two steps: the probes before all else, and the API after all else. */
-final class Consoles {
-  private static final Logger log = LoggerFactory.getLogger(Consoles.class);
+final class ConsoleServer {
+  private static final Logger log = LoggerFactory.getLogger(ConsoleServer.class);
 
   private final Config config;
   private final Readiness readiness = new Readiness();
   private @Nullable HttpRouter site;
   private @Nullable String warning;
 
-  private Consoles(Config config) {
+  private ConsoleServer(Config config) {
     this.config = config;
   }
 
   /** Listens if it is enabled and can. The broker starts either way. */
-  static Consoles listen(Config config, CloseStack opened) {
-    var consoles = new Consoles(config);
+  static ConsoleServer listen(Config config, CloseStack opened) {
+    var consoles = new ConsoleServer(config);
     if (config.get(ConsoleKeys.ENABLE)) {
       try {
         consoles.bind(opened);
@@ -106,15 +104,19 @@ final class Consoles {
 
   /** Call it last: the broker is then ready, and stops being so before anything else closes. */
   void serve(
-      Core core, Shared shared, Replication replication, Authenticator logins, CloseStack opened) {
+      BrokerState state,
+      Operations operations,
+      Replication replication,
+      Authenticator logins,
+      InstantSource clock,
+      CloseStack opened) {
     if (site == null) {
       return;
     }
     if (config.get(AccessKeys.AUTHENTICATE)) {
       site.requireLogin(logins::logInAdministrator);
     }
-    MessageStore store = core.store();
-    InstantSource clock = shared.clock();
+    MessageStore store = state.store();
     var identity =
         new StatusPage.Identity(
             config.get(BrokerKeys.BROKER_NAME),
@@ -123,13 +125,18 @@ final class Consoles {
     var api =
         new Api(
             new StatusPage(
-                identity, readiness, core.status(), replication::status, shared.activity(), clock),
-            Administration.topicReports(core, shared),
-            Administration.groupReports(core, shared),
-            Administration.groupDetails(config, core, shared),
-            Administration.messages(config, core, shared),
-            new PendingTimers(new TimerListing(core.timers(), store.log(), clock)),
-            new OpenTransactions(new TransactionListing(core.transactions(), store.log(), clock)));
+                identity,
+                readiness,
+                state.status(),
+                replication::status,
+                operations.activity,
+                clock),
+            operations.topicReports,
+            operations.groupReports,
+            operations.groupDetails,
+            operations.messages,
+            new PendingTimers(operations.timers),
+            new OpenTransactions(operations.transactions));
     site.attach(api, opened.push(new BlockingPool("console", 2)));
     readiness.serving(() -> Optional.ofNullable(store.sendProblem()));
     opened.push(readiness::stopping);

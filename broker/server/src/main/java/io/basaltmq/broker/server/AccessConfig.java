@@ -5,22 +5,13 @@ import io.basaltmq.access.AccessKeys;
 import io.basaltmq.access.AccessSettings;
 import io.basaltmq.access.Networks;
 import io.basaltmq.access.User;
-import io.basaltmq.access.UserAdmin;
 import io.basaltmq.access.Users;
-import io.basaltmq.access.remoting.BrokerPermissions;
-import io.basaltmq.access.remoting.Gate;
-import io.basaltmq.access.remoting.Logins;
-import io.basaltmq.access.remoting.PermissionTable;
-import io.basaltmq.access.remoting.UserRequests;
-import io.basaltmq.broker.core.metadata.BuiltInTopics;
-import io.basaltmq.broker.server.config.BrokerKeys;
 import io.basaltmq.broker.server.config.StoreKeys;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.common.lifecycle.StartupException;
 import io.basaltmq.common.refusal.Refusal;
 import io.basaltmq.migration.PlainAccounts;
 import io.basaltmq.migration.StockUsers;
-import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.replication.ReplicaAuthenticator;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import java.io.IOException;
@@ -36,8 +27,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Wires access control. */
-public final class Access {
+/** What the operator's files say about users and about who may connect. */
+public final class AccessConfig {
   /**
    * The users that a takeover would bring.
    *
@@ -46,7 +37,7 @@ public final class Access {
   public record Forecast(
       long users, long policies, List<String> obstacles, List<String> omissions) {}
 
-  private Access() {}
+  private AccessConfig() {}
 
   /** Only reads, so RocketMQ may be running. */
   public static Forecast foresee(Config config, Path configFile, RocksRuntime rocks) {
@@ -78,11 +69,11 @@ public final class Access {
   }
 
   /** Creates those that are missing. On a slave they last until the master has one of that name. */
-  static void create(List<User> configured, Core core, Consumer<String> progress) {
-    Users users = core.users();
+  static void create(List<User> configured, BrokerState state, Consumer<String> progress) {
+    Users users = state.users();
     for (User user : configured) {
       Optional<User> stored = users.find(user.name());
-      if (stored.isEmpty() && core.copier().isPresent()) {
+      if (stored.isEmpty() && !state.role().isMaster()) {
         users.follow(user.name(), user);
       } else if (stored.isEmpty()) {
         try {
@@ -129,21 +120,6 @@ public final class Access {
           }
           return guarded ? ReplicaAuthenticator.Entry.WITH_TICKET : ReplicaAuthenticator.Entry.FREE;
         });
-  }
-
-  /** Call it before the broker listens. */
-  static void wire(Config config, Logins logins, Core core, Shared shared, Routes routes) {
-    new UserRequests(core.users(), new UserAdmin(core.users(), core.role()::requireMaster))
-        .addTo(routes, shared.admin());
-    PermissionTable table =
-        BrokerPermissions.table(
-            config.get(BrokerKeys.CLUSTER_NAME),
-            offset ->
-                shared
-                    .lookup()
-                    .peekAt(offset, BuiltInTopics::topicOf)
-                    .or(() -> core.transactions().topicOf(offset)));
-    Gate.guard(routes, table, logins);
   }
 
   /** What the operator must know of a broker that other machines can reach. */

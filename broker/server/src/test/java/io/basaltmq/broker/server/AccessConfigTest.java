@@ -14,22 +14,22 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AccessTest {
+class AccessConfigTest {
   @ParameterizedTest
   @ValueSource(strings = {"0.0.0.0", "::", "192.0.2.1"})
   void aBrokerThatOthersCanReachSaysWhatIsOpen(String address) {
     InetAddress bound = InetAddresses.forString(address);
 
-    assertThat(Access.exposure(bound, false).orElseThrow())
+    assertThat(AccessConfig.exposure(bound, false).orElseThrow())
         .contains(address, "authentication is off");
 
-    assertThat(Access.exposure(bound, true)).isEmpty();
+    assertThat(AccessConfig.exposure(bound, true)).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"127.0.0.1", "::1"})
   void oneOnLoopbackSaysNothing(String address) {
-    assertThat(Access.exposure(InetAddresses.forString(address), false)).isEmpty();
+    assertThat(AccessConfig.exposure(InetAddresses.forString(address), false)).isEmpty();
   }
 
   @ParameterizedTest
@@ -50,7 +50,8 @@ class AccessTest {
             + authenticates;
     Config config = BrokerKeys.SCHEMA.resolve(ConfigFile.parse(lines.getBytes(UTF_8), "test"));
 
-    Replication.Entries entries = Access.ofSlaves(config, AccessSettings.of(config), certificates);
+    Replication.Entries entries =
+        AccessConfig.ofSlaves(config, AccessSettings.of(config), certificates);
 
     assertThat(entries.byAddress().apply(InetAddresses.forString(peer))).isEqualTo(entry);
   }

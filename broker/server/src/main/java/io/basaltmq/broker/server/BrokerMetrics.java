@@ -16,84 +16,79 @@ import io.basaltmq.broker.server.metrics.TimerMetrics;
 import io.basaltmq.broker.server.metrics.TrafficMetrics;
 import io.basaltmq.broker.server.metrics.TransactionMetrics;
 import io.basaltmq.common.config.Config;
-import io.basaltmq.common.lifecycle.CloseStack;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
 import io.basaltmq.store.file.retention.DiskUse;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
 
 /** Wires the families of metrics that are turned on to the parts that they describe. */
-final class Metering {
-  private Metering() {}
+final class BrokerMetrics {
+  private BrokerMetrics() {}
 
-  static ActivityListener traffic(Optional<Instruments> instruments, Config config, Core core) {
+  static ActivityListener traffic(
+      Optional<Instruments> instruments, Config config, BrokerState state) {
     return instruments.isEmpty()
         ? ActivityListener.NONE
         : new TrafficMetrics(
             instruments.get(),
-            core.topics(),
+            state.topics(),
             config.get(MetricKeys.OF_REQUESTS),
             config.get(MetricKeys.OF_LAG));
   }
 
-  /** Call it before the server listens. What must be closed goes on the stack. */
-  static void wire(
+  /** Call it before the server listens. */
+  static void declare(
       Instruments instruments,
       Config config,
-      Core core,
-      Shared shared,
+      BrokerState state,
+      Operations operations,
+      Pools pools,
       Replication replication,
       Routes routes,
       RemotingServer server,
-      CloseStack opened)
+      Clock clock)
       throws IOException {
     if (config.get(MetricKeys.OF_REMOTING)) {
       routes.tellReplies(new RequestMetrics(instruments));
     }
     if (config.get(MetricKeys.OF_LAG)) {
       LagMetrics.declare(
-          instruments,
-          Administration.groupReports(core, shared),
-          core.topics(),
-          shared.lookup(),
-          shared.clock());
+          instruments, operations.groupReports, state.topics(), operations.lookup, clock);
     }
     if (config.get(MetricKeys.OF_CONNECTIONS)) {
-      ConnectionMetrics.declare(instruments, shared.clients());
+      ConnectionMetrics.declare(instruments, operations.clients);
     }
     if (config.get(MetricKeys.OF_TRANSACTIONS)) {
-      TransactionMetrics.declare(instruments, core.transactions(), core.topics());
+      TransactionMetrics.declare(instruments, state.transactions(), state.topics());
     }
     if (config.get(MetricKeys.OF_STORE)) {
-      Storage storage = core.storage();
+      Storage storage = state.storage();
       StoreMetrics.declareLog(
-          instruments,
-          core.store(),
-          () -> DiskUse.of(storage.directory().commitLog()),
-          shared.clock());
+          instruments, state.store(), () -> DiskUse.of(storage.directory().commitLog()), clock);
       StoreMetrics.declareViews(
-          instruments, core.store().log(), storage.views(), core.status()::get);
+          instruments, state.store().log(), storage.views(), state.status()::get);
       new RocksMetrics(instruments, storage.rocks(), storage.directory().indexes()).declare();
-      TimerMetrics.declare(instruments, core.timers(), core.topics(), shared.clock());
+      TimerMetrics.declare(instruments, state.timers(), state.topics(), clock);
     }
     if (config.get(MetricKeys.OF_BROKER)) {
       LoadMetrics.declareMetadata(
-          instruments, core.topics(), core.groups(), config.live(BrokerKeys.PERMISSION));
+          instruments, state.topics(), state.groups(), config.live(BrokerKeys.PERMISSION));
       LoadMetrics.declarePressure(
           instruments,
-          core.store(),
+          state.store(),
           server,
           Map.of(
               "send",
-              core.store().ring()::backlog,
+              () -> state.store().ring().backlog() + pools.retry().backlog(),
               "transaction",
-              core.transactions()::waitingOrders,
+              state.transactions()::waitingOrders,
               "query_message",
-              shared.disk()::backlog,
+              pools.lookup()::backlog,
               "admin",
-              shared.admin()::backlog));
+              pools.admin()::backlog));
       ReplicationMetrics.declare(instruments, replication::status);
       JvmMetrics.declare(instruments);
     }
