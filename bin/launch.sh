@@ -14,7 +14,7 @@ fail() {
 # A release archive has lib/. In a checkout, Maven fills tools/cli/target/lib.
 if [ -f "$home/tools/cli/pom.xml" ]; then
   lib=$home/tools/cli/target/lib
-  cache=${BASALT_CACHE-$home/tools/cli/target/cache}
+  cache=${BASALT_CACHE-$home/cli/target/cache}
 else
   lib=$home/lib
   cache=${BASALT_CACHE-${HOME:+$HOME/.basaltmq/cache}}

@@ -15,7 +15,7 @@
   <properties>
     <!-- The class path of bin/ in a checkout, and the archive's lib/. -->
     <lib.directory>${project.build.directory}/lib</lib.directory>
-    <!-- Where users' scripts look for the release archive. -->
+    <!-- Where the docs tell users to find the release archive and the class cache. -->
     <archive.directory>${project.basedir}/../../cli/target</archive.directory>
   </properties>
 
