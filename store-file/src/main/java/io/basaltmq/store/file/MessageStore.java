@@ -35,7 +35,6 @@ import io.basaltmq.store.file.write.MarkerWriter;
 import io.basaltmq.store.file.write.ReplicaWait;
 import io.basaltmq.store.file.write.Waiters;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -54,7 +53,6 @@ public final class MessageStore implements AutoCloseable {
   private final CommitLog log;
   private final Ticker ticker;
   private final DiskUse.Gauge indexDisk;
-  private final Path indexes;
   private final Host host;
   private final Queues queues;
   private final AppendRing ring;
@@ -82,7 +80,6 @@ public final class MessageStore implements AutoCloseable {
       throws IOException {
     this.ticker = settings.ticker();
     this.indexDisk = settings.indexDisk();
-    this.indexes = directory.indexes();
     this.log = log;
     this.host = settings.storeHost();
     queues = new Queues(index, settings.tailEntriesMax());
@@ -193,7 +190,7 @@ public final class MessageStore implements AutoCloseable {
 
   /** The worker, made to wait out a full disk. */
   public Worker patient(Worker worker) {
-    return new FullDiskRetry(worker, indexDisk, indexes, ticker);
+    return new FullDiskRetry(worker, indexDisk, ticker);
   }
 
   public CommitLog log() {

@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.sun.management.ThreadMXBean;
 import io.basaltmq.broker.core.client.BodyTarget;
-import io.basaltmq.broker.send.SendTarget;
+import io.basaltmq.broker.core.send.SendTarget;
 import io.basaltmq.common.config.ConfigTarget;
 import io.basaltmq.common.message.PropertiesTarget;
 import io.basaltmq.common.message.RecordTarget;

@@ -113,7 +113,11 @@ final class RemotingRoutes {
         .addTo(routes, admin);
     new GroupRequests(operations.groupAdmin, operations.activity).addTo(routes, admin);
     new UserRequests(state.users(), operations.userAdmin).addTo(routes, admin);
-    new ResetRequests(operations.offsetAdmin, brokerName, config.live(BrokerKeys.RESET_ON_BROKER))
+    new ResetRequests(
+            state.role(),
+            operations.offsetAdmin,
+            brokerName,
+            config.live(BrokerKeys.RESET_ON_BROKER))
         .addTo(routes, admin);
     new OperationRequests(settings, store, state.status()).addTo(routes, admin);
     new ConnectionRequests(operations.clientAdmin, address).addTo(routes, admin);

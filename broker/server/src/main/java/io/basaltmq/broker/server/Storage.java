@@ -22,8 +22,8 @@ import io.basaltmq.store.file.index.QueueEngine;
 import io.basaltmq.store.file.index.QueueView;
 import io.basaltmq.store.file.lookup.KeyIndex;
 import io.basaltmq.store.file.lookup.KeyLookup;
-import io.basaltmq.store.file.retention.DiskUse;
 import io.basaltmq.store.file.retention.StartReserve;
+import io.basaltmq.store.file.retention.Volume;
 import io.basaltmq.store.file.view.View;
 import io.basaltmq.store.rocksdb.db.RocksRuntime;
 import io.basaltmq.store.rocksdb.key.RocksKeyIndex;
@@ -105,8 +105,8 @@ record Storage(
             storeHost,
             () -> Settings.flush(config),
             () -> Settings.retention(config),
-            () -> DiskUse.of(directory.commitLog()),
-            () -> DiskUse.of(indexes),
+            new Volume(directory.commitLog()),
+            new Volume(indexes),
             clock,
             Ticker.systemTicker(),
             config.get(FailoverKeys.ENABLE));

@@ -10,6 +10,11 @@ public record DiskUse(long usedBytes, long freeBytes) {
   @FunctionalInterface
   public interface Gauge {
     DiskUse read() throws IOException;
+
+    /** Whether a file of this size cannot be written, whatever {@link #read} says is free. */
+    default boolean refuses(long bytes) {
+      return false;
+    }
   }
 
   public static DiskUse of(Path directory) throws IOException {

@@ -1,16 +1,10 @@
 package io.basaltmq.store.file.retention;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-
 import com.google.common.base.Ticker;
 import io.basaltmq.common.lifecycle.Pace;
 import io.basaltmq.common.lifecycle.Worker;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.SyncFailedException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,15 +28,12 @@ public final class FullDiskRetry implements Worker {
 
   private final Worker worker;
   private final DiskUse.Gauge disk;
-  private final Path directory;
   private final Pace sinceFull;
   private final Pace sinceFailure;
   private boolean wasFull;
   private boolean failing;
 
-  /** {@code directory} is on the volume that {@code disk} measures. */
-  public FullDiskRetry(Worker worker, DiskUse.Gauge disk, Path directory, Ticker ticker) {
-    this.directory = directory;
+  public FullDiskRetry(Worker worker, DiskUse.Gauge disk, Ticker ticker) {
     this.worker = worker;
     this.disk = disk;
     this.sinceFull = new Pace(ticker);
@@ -63,7 +54,7 @@ public final class FullDiskRetry implements Worker {
       throw e;
     } catch (IOException e) {
       if (disk.read().freeBytes() < FULL_BELOW_BYTES
-          || ((!wasFull || sinceFull.isDue(TRIAL_PERIOD)) && refusesTrialFile())) {
+          || ((!wasFull || sinceFull.isDue(TRIAL_PERIOD)) && disk.refuses(FULL_BELOW_BYTES))) {
         wasFull = true;
         sinceFull.restart();
       } else if (!wasFull || sinceFull.isDue(GRACE)) {
@@ -75,22 +66,6 @@ public final class FullDiskRetry implements Worker {
       failing = true;
       sinceFailure.restart();
       return RETRY_PERIOD.toMillis();
-    }
-  }
-
-  /** A quota, or a lack of inodes, leaves bytes free, and Java does not give the error's number. */
-  private boolean refusesTrialFile() {
-    var block = new byte[64 << 10];
-    try (OutputStream trial =
-        Files.newOutputStream(
-            directory.resolve("room-" + Thread.currentThread().getId()), CREATE, DELETE_ON_CLOSE)) {
-      for (long written = 0; written < FULL_BELOW_BYTES; written += block.length) {
-        trial.write(block);
-      }
-      return false;
-    } catch (IOException refused) {
-      // Waiting does not mend a volume that has become read-only, or a permission.
-      return Files.isWritable(directory);
     }
   }
 }

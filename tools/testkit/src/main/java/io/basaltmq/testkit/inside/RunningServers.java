@@ -60,6 +60,7 @@ public final class RunningServers implements Servers {
   private final String brokerAddress;
 
   public RunningServers(Map<String, String> settings, InstantSource clock) throws IOException {
+    Libc.tellRocksDb();
     try (var opened = new CloseStack()) {
       Path home = Files.createTempDirectory("basaltmq-");
       opened.push(() -> DurableFiles.deleteTree(home));

@@ -1,5 +1,6 @@
 package io.basaltmq.broker.remoting.admin;
 
+import io.basaltmq.broker.core.Role;
 import io.basaltmq.broker.core.admin.OffsetAdmin;
 import io.basaltmq.broker.core.client.OffsetReset;
 import io.basaltmq.broker.remoting.client.OffsetResets;
@@ -16,11 +17,15 @@ public final class ResetRequests {
   private record Clone(
       String srcGroup, String destGroup, @Nullable String topic, boolean offline) {}
 
+  private final Role role;
   private final OffsetAdmin admin;
   private final String brokerName;
   private final Supplier<Boolean> resetsOnBroker;
 
-  public ResetRequests(OffsetAdmin admin, String brokerName, Supplier<Boolean> resetsOnBroker) {
+  /** A slave says that it is one before it reads the header. */
+  public ResetRequests(
+      Role role, OffsetAdmin admin, String brokerName, Supplier<Boolean> resetsOnBroker) {
+    this.role = role;
     this.admin = admin;
     this.brokerName = brokerName;
     this.resetsOnBroker = resetsOnBroker;
@@ -31,6 +36,7 @@ public final class ResetRequests {
         RequestCode.RESET_OFFSETS,
         pool,
         (request, peer) -> {
+          role.requireMaster();
           OffsetReset reset = OffsetResets.read(request);
           Map<Integer, Long> moved =
               resetsOnBroker.get() ? admin.reset(reset) : admin.resetInClients(reset);
@@ -40,6 +46,7 @@ public final class ResetRequests {
         RequestCode.CLONE_OFFSETS,
         pool,
         (request, peer) -> {
+          role.requireMaster();
           Clone header = request.header(Clone.class);
           admin.copy(header.srcGroup, header.destGroup, header.topic, header.offline);
           return Command.success();

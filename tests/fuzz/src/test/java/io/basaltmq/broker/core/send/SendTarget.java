@@ -1,13 +1,10 @@
-package io.basaltmq.broker.send;
+package io.basaltmq.broker.core.send;
 
 import static io.basaltmq.fuzz.Target.holds;
 import static io.basaltmq.fuzz.Target.same;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
-import io.basaltmq.broker.core.send.MessageEncoder;
-import io.basaltmq.broker.core.send.Route;
-import io.basaltmq.broker.core.send.SendSettings;
 import io.basaltmq.common.message.Envelope;
 import io.basaltmq.common.message.MessageRecord;
 import io.basaltmq.common.message.Property;
