@@ -64,19 +64,19 @@ final class AdminRequests {
     this.manager = manager;
   }
 
-  void addTo(Routes routes, Executor stewardsThread) {
+  void addTo(Routes routes, Executor managerThread) {
     routes.on(RequestCode.CONTROLLER_STATUS, (request, peer) -> status());
     routes.onBlocking(
         RequestCode.SYNC_STATE,
-        stewardsThread,
+        managerThread,
         (request, peer) -> syncStates(request.jsonBody(String[].class)));
     routes.onBlocking(
         RequestCode.ELECT_MASTER,
-        stewardsThread,
+        managerThread,
         (request, peer) -> elect(request.header(Designation.class)));
     routes.onBlocking(
         RequestCode.FORGET_BROKERS,
-        stewardsThread,
+        managerThread,
         (request, peer) -> forget(request.header(Cleaning.class)));
     routes.inPlace(
         connection ->

@@ -119,7 +119,7 @@ public final class Controller implements AutoCloseable {
           opened.push(
               new RemotingServer(
                   loops, codec, routes, IDLE_LIMIT, ListenerSettings.configured(config)));
-      // The steward stops before the connections close, or it would take every broker for dead.
+      // The manager stops before the connections close, or it would take every broker for dead.
       opened.push(() -> MoreExecutors.shutdownAndAwaitTermination(thread, FINISH_TIMEOUT));
       server.listen(bindAddress, self.getPort());
       consensus.awaitRefill();
@@ -155,7 +155,7 @@ public final class Controller implements AutoCloseable {
   private static void serveBrokers(ReplicaSetManager manager, Routes routes, Executor thread) {
     Set<Connection> watched = ConcurrentHashMap.newKeySet();
     routes.onDeferred(
-        RequestCode.PULSE,
+        RequestCode.REPLICA_HEARTBEAT,
         thread,
         (request, peer) -> {
           if (watched.add(peer)) {

@@ -35,7 +35,7 @@ final class Liveness {
         new Heard(heartbeat, before == null ? now : before.firstNanos, now, connected));
   }
 
-  /** The last pulse of a replica that is connected and has not been silent for too long. */
+  /** The last heartbeat of a replica that is connected and has not been silent for too long. */
   Optional<BrokerHeartbeat> ofLiving(ReplicaGroup.Replica replica) {
     return Optional.ofNullable(byToken.get(replica.token()))
         .filter(this::lives)

@@ -26,7 +26,7 @@ final class ReplicaSetManager {
 
   private static final Logger log = LoggerFactory.getLogger(ReplicaSetManager.class);
 
-  /** How long a pulse is held, and so how often a broker is heard. */
+  /** How long a heartbeat is held, and so how often a broker is heard. */
   private static final Duration HOLD = Duration.ofMillis(250);
 
   private record Held(
@@ -137,7 +137,7 @@ final class ReplicaSetManager {
     return liveness.ofLiving(replica).isPresent();
   }
 
-  /** Elects where that is due, and answers the pulses that have waited enough. */
+  /** Elects where that is due, and answers the heartbeats that have waited enough. */
   void runRound() {
     try {
       checkLeads();

@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends one pulse after the other to whichever controller leads, and keeps the newest that it has
- * heard of the group.
+ * Sends one heartbeat after the other to whichever controller leads, and keeps the newest that it
+ * has heard of the group.
  */
 final class ControllerLink implements Worker, AutoCloseable {
   private static final Logger logger = LoggerFactory.getLogger(ControllerLink.class);
@@ -34,7 +34,7 @@ final class ControllerLink implements Worker, AutoCloseable {
   private static final Duration WARN_AFTER = Duration.ofSeconds(3);
 
   private final List<RemotingClient> controllers;
-  private final LongFunction<BrokerHeartbeat> pulses;
+  private final LongFunction<BrokerHeartbeat> heartbeats;
   private final Signal onNews;
   private final Pace sinceAnswer;
   private final Map<Integer, String> problems = new TreeMap<>();
@@ -46,14 +46,14 @@ final class ControllerLink implements Worker, AutoCloseable {
   private long knownVersion;
   private boolean warned;
 
-  /** {@code pulses} makes one for the version that is known. */
+  /** {@code heartbeats} makes one for the version that is known. */
   ControllerLink(
       List<RemotingClient> controllers,
-      LongFunction<BrokerHeartbeat> pulses,
+      LongFunction<BrokerHeartbeat> heartbeats,
       Signal onNews,
       Ticker ticker) {
     this.controllers = controllers;
-    this.pulses = pulses;
+    this.heartbeats = heartbeats;
     this.onNews = onNews;
     this.sinceAnswer = new Pace(ticker);
     sinceAnswer.restart();
@@ -63,12 +63,12 @@ final class ControllerLink implements Worker, AutoCloseable {
     return group;
   }
 
-  /** Whether the last pulse was answered. */
+  /** Whether the last heartbeat was answered. */
   boolean hasController() {
     return answered;
   }
 
-  /** What each controller said when the last pulse failed. */
+  /** What each controller said when the last heartbeat failed. */
   String problem() {
     return problem;
   }
@@ -76,7 +76,7 @@ final class ControllerLink implements Worker, AutoCloseable {
   @Override
   public long runOnce() {
     try {
-      knownVersion = call(RequestCode.PULSE, pulses.apply(knownVersion)).version();
+      knownVersion = call(RequestCode.REPLICA_HEARTBEAT, heartbeats.apply(knownVersion)).version();
       if (warned) {
         logger.info("A controller answers again");
       }

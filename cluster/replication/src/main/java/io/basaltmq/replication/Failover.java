@@ -76,7 +76,7 @@ public final class Failover implements AutoCloseable {
   private final ControllerLink link;
   private final Consumer<Throwable> onFatal;
   private final Signal signal = new Signal();
-  private final CloseStack pulsing = new CloseStack();
+  private final CloseStack heartbeats = new CloseStack();
   private final CloseStack keeping = new CloseStack();
   private final AtomicBoolean reopening = new AtomicBoolean();
   private volatile @Nullable ReplicaFetcher following;
@@ -85,7 +85,7 @@ public final class Failover implements AutoCloseable {
   private volatile int leadingEpoch;
   private volatile boolean steady;
 
-  /** Begins to pulse. It takes no role before {@link #start}. */
+  /** Begins to send heartbeats. It takes no role before {@link #start}. */
   public Failover(
       List<HostAndPort> controllers,
       ReplicaNote note,
@@ -101,8 +101,8 @@ public final class Failover implements AutoCloseable {
             this::heartbeat,
             signal,
             around.ticker);
-    pulsing.push(WorkerThread.start("pulse", link, new Signal(), onFatal));
-    pulsing.push(link);
+    heartbeats.push(WorkerThread.start("heartbeat", link, new Signal(), onFatal));
+    heartbeats.push(link);
   }
 
   /** Only a store's first start has to wait for a controller. */
@@ -307,7 +307,7 @@ public final class Failover implements AutoCloseable {
   @Override
   public void close() {
     stop();
-    pulsing.close();
+    heartbeats.close();
     stopFollowing();
     Optional.ofNullable(master).ifPresent(Master::close);
   }

@@ -150,7 +150,7 @@ public final class RequestCode {
   public static final int UPDATE_CONTROLLER_CONFIG = 1009;
   public static final int GET_CONTROLLER_CONFIG = 1010;
   public static final int FORGET_BROKERS = 1011;
-  public static final int PULSE = 20041;
+  public static final int REPLICA_HEARTBEAT = 20041;
   public static final int CHANGE_SYNC_SET = 20042;
   public static final int RAFT_VOTE = 20043;
   public static final int RAFT_APPEND = 20044;

@@ -63,7 +63,7 @@ public final class PermissionTable {
         RequestCode.FORGET_BROKERS,
         RequestCode.GET_CONTROLLER_CONFIG,
         RequestCode.UPDATE_CONTROLLER_CONFIG,
-        RequestCode.PULSE,
+        RequestCode.REPLICA_HEARTBEAT,
         RequestCode.CHANGE_SYNC_SET,
         RequestCode.RAFT_VOTE,
         RequestCode.RAFT_APPEND,

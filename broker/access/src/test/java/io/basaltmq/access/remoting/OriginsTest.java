@@ -86,7 +86,8 @@ class OriginsTest {
             PermissionTable.ofNameServer(),
             List.of(RequestCode.REGISTER_BROKER, RequestCode.PUT_KV),
             PermissionTable.ofController(),
-            List.of(RequestCode.ELECT_MASTER, RequestCode.PULSE, RequestCode.RAFT_APPEND));
+            List.of(
+                RequestCode.ELECT_MASTER, RequestCode.REPLICA_HEARTBEAT, RequestCode.RAFT_APPEND));
     for (String settings : List.of(TRUSTING, TRUSTING + "\naclEnable=true")) {
       administering.forEach(
           (table, codes) ->
