@@ -125,7 +125,8 @@ public final class ChurnWorkload implements Workload {
       } else {
         delete(broker, topic);
       }
-    } else if (topic.incarnation.get() > 0 && random.nextInt(5) == 0) {
+    } else if (topic.incarnation.get() > 0 && (abandoned == 0 || random.nextInt(5) == 0)) {
+      // The first is not left to chance, or a short run may never leave a topic deleted.
       abandon(broker, topic);
     } else {
       create(broker, topic);
