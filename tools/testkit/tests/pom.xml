@@ -34,6 +34,8 @@
         <configuration>
           <!-- Or LifecycleIT would count the threads of another test's clients. -->
           <reuseForks>false</reuseForks>
+          <!-- Or it would count the files of a module that is built meanwhile. -->
+          <argLine>${argLine} "-Djava.io.tmpdir=${project.build.directory}"</argLine>
           <systemPropertyVariables>
             <!-- The client keeps its logs under the home of the user. -->
             <user.home>${project.build.directory}/client-home</user.home>
