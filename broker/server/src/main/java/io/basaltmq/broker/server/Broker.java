@@ -27,7 +27,7 @@ import io.basaltmq.remoting.transport.RemotingClient;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.replication.Failover;
 import io.basaltmq.store.file.StoreDirectory;
-import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.Volume;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.FileSystemException;
@@ -193,8 +193,8 @@ public final class Broker implements AutoCloseable {
     StoreDirectory directory = state.storage().directory();
     var disks =
         new RuntimeStats.Disks(
-            () -> DiskUse.of(directory.commitLog()),
-            () -> DiskUse.of(directory.indexes()),
+            new Volume(directory.commitLog()),
+            new Volume(directory.indexes()),
             state.storage().queues()::checkpoint);
     return new RuntimeStats(
         state.store(), disks, state.timers(), operations.activity, ticker, clock);

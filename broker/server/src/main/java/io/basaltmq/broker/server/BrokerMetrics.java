@@ -18,7 +18,7 @@ import io.basaltmq.broker.server.metrics.TransactionMetrics;
 import io.basaltmq.common.config.Config;
 import io.basaltmq.remoting.transport.RemotingServer;
 import io.basaltmq.remoting.transport.Routes;
-import io.basaltmq.store.file.retention.DiskUse;
+import io.basaltmq.store.file.retention.Volume;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Map;
@@ -67,7 +67,7 @@ final class BrokerMetrics {
     if (config.get(MetricKeys.OF_STORE)) {
       Storage storage = state.storage();
       StoreMetrics.declareLog(
-          instruments, state.store(), () -> DiskUse.of(storage.directory().commitLog()), clock);
+          instruments, state.store(), new Volume(storage.directory().commitLog()), clock);
       StoreMetrics.declareViews(
           instruments, state.store().log(), storage.views(), state.status()::get);
       new RocksMetrics(instruments, storage.rocks(), storage.directory().indexes()).declare();
